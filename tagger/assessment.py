@@ -1,0 +1,60 @@
+"""Score a model on gold sentences."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from tagger.errors import Notify, TaggerError, counted, ignore, quote, some
+from tagger.evaluation.pairing import report_repairs, require_related
+from tagger.evaluation.scores import Comparison, Report
+from tagger.formats.column import landmark_column, tags_of
+from tagger.models import folder as model_folder
+from tagger.predictor import Tagger
+from tagger.reading import setting
+from tagger.scheme_detection import detect_scheme, illegal_sequences
+from tagger.schemes import PREFIXES, Scheme, SchemeName
+from tagger.sentence import Sentence
+from tagger.tagset import labels_in
+
+
+def assess(
+    folder: Path,
+    tagger: Tagger,
+    gold: Sequence[Sentence],
+    declared: SchemeName | None = None,
+    strict: bool = False,
+    notify: Notify = ignore,
+) -> Report:
+    """What `eval --json` prints for the model in `folder`."""
+    tagset = tagger.card.tagset
+    column = tags_of(gold)
+    if not column.counts.keys() <= set(tagset.labels):
+        model = landmark_column(tagger.card.landmark)
+        require_related(gold[0].source, column, model, "the model's", setting("tag_column"))
+    scheme = _gold_scheme(gold, tagset.scheme, declared)
+    report_repairs(gold, scheme, strict, notify)
+    if unknown := sorted(labels_in(column.counts, scheme) - set(tagset.labels)):
+        what, names = counted(len(unknown), "gold label"), some([quote(x) for x in unknown], 5)
+        notify(f"{what} that the model never learned will count against it: {names}")
+    predicted = [prediction.tags for prediction in tagger.tag_sentences(gold)]
+    words = None
+    if not scheme.has_spans:
+        words = frozenset(model_folder.read_json(folder / model_folder.TRAINING_WORDS))
+    return Comparison(gold, predicted, scheme, tagset.scheme, strict).report(words)
+
+
+def _gold_scheme(gold: Sequence[Sentence], model: Scheme, declared: SchemeName | None) -> Scheme:
+    """The model's scheme, unless the file follows another more closely."""
+    if declared and (declared != "none") != model.has_spans:
+        kind = "spans" if model.has_spans else "plain labels"
+        raise TaggerError(
+            f"the model tags {kind}, so it cannot be scored on the scheme {declared}."
+        )
+    if declared or not model.has_spans:
+        return detect_scheme(gold, declared or "none")
+    own = detect_scheme(gold)
+    if own.name not in PREFIXES:
+        return detect_scheme(gold, "io")
+    if model.name == "io":
+        return own if any(own.spans(sentence.tags or []) for sentence in gold) else model
+    is_closer = len(illegal_sequences(gold, own)) < len(illegal_sequences(gold, model))
+    return own if is_closer else model

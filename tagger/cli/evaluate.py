@@ -1,0 +1,48 @@
+from dataclasses import replace
+from typing import Annotated
+
+import typer
+
+from tagger.cli import options
+from tagger.cli.console import as_json, emit, note, note_if_typing
+from tagger.last_run import find_model
+from tagger.reading import ReadOptions
+
+
+@options.reads_corpus(tag_column=options.GoldColumn)
+def command(
+    reading: ReadOptions,
+    file: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="[FILE]",
+            help="Gold data, or - for standard input. Default: the model's test or dev set.",
+        ),
+    ] = None,
+    model: options.Model = None,
+    json: options.Json = False,
+    strict: options.Strict = False,
+    output: options.Output = None,
+    threads: options.Threads = None,
+) -> None:
+    """Tag a gold file and score the result."""
+    folder = find_model(model, note)
+
+    from tagger.assessment import assess
+    from tagger.formats import Request, Want, read_labelled
+    from tagger.predictor import Tagger
+    from tagger.reports.scores import score_table
+
+    tagger = Tagger.load(folder, threads)
+    card = tagger.card
+    reading = replace(reading, labels=reading.labels or card.class_names)
+    request = Request(Want.GOLD, reading, card.landmark, card.splitter, notify=note)
+    if file is None:
+        from tagger.training.own_data import own_gold
+
+        gold, reading = own_gold(folder, card, request)
+    else:
+        note_if_typing([file])
+        _, gold = read_labelled(file, request)
+    report = assess(folder, tagger, gold, reading.scheme, strict, note)
+    emit([as_json(report) if json else score_table(report)], output)

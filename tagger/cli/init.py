@@ -1,0 +1,40 @@
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tagger.cli import options
+from tagger.cli.console import emit, note, note_if_typing
+from tagger.reading import ReadOptions
+
+
+@options.reads_corpus()
+def command(
+    reading: ReadOptions,
+    train: Annotated[str, typer.Argument(metavar="TRAIN")],
+    dev: Annotated[str | None, typer.Argument(metavar="[DEV]")] = None,
+    test: Annotated[str | None, typer.Argument(metavar="[TEST]")] = None,
+    output: options.Output = None,
+) -> None:
+    """Print a short commented config that suits these files."""
+    from tagger.config import DataConfig
+    from tagger.reports.starter import starter_config
+    from tagger.training.corpus import load_corpus
+
+    paths = {
+        part: path
+        for part, path in (("train", train), ("dev", dev), ("test", test))
+        if path is not None
+    }
+    note_if_typing(paths.values())
+    given = {key: value for key, value in vars(reading).items() if value is not None}
+    data = DataConfig.model_validate(paths | given)
+    corpus = load_corpus(data, "neural", seed=1, notify=note)
+    if output not in (None, "-"):
+        home = Path(output or "").resolve().parent
+        paths = {
+            k: p if p == "-" or Path(p).is_absolute() else os.path.relpath(p, home)
+            for k, p in paths.items()
+        }
+    emit([starter_config(paths, reading, corpus)], output)

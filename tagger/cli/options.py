@@ -1,0 +1,163 @@
+"""The options that several commands share."""
+
+import functools
+import inspect
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Annotated, Any, cast, get_args
+
+import typer
+
+from tagger.reading import Format, ReadOptions, class_names, column_key, encoding_name
+from tagger.schemes import SchemeName, scheme_name
+
+
+def _option(
+    *names: str, parse: Callable[[str], Any], metavar: str, help: str, values: Iterable[str] = ()
+) -> Any:
+    def parser(text: str) -> Any:
+        try:
+            return parse(text)
+        except ValueError as error:
+            raise typer.BadParameter(str(error)) from None
+
+    def complete(incomplete: str) -> list[str]:
+        return [value for value in values if value.startswith(incomplete)]
+
+    return typer.Option(*names, parser=parser, metavar=metavar, help=help, autocompletion=complete)
+
+
+def _format(text: str) -> Format:
+    if text.lower() not in get_args(Format):
+        raise ValueError(f"the formats are {', '.join(get_args(Format))}")
+    return cast(Format, text.lower())
+
+
+def _labels(text: str) -> tuple[str, ...]:
+    if "," in text:
+        return class_names(text.split(","))
+    try:
+        return class_names(Path(text).read_text("utf-8-sig").strip().split("\n"))
+    except OSError:
+        raise ValueError(
+            "give names with commas between them, or a file with a name a line"
+        ) from None
+
+
+def _formats(name: str, help: str) -> Any:
+    values = get_args(Format)
+    return _option(
+        name, parse=_format, metavar="FORMAT", help=f"{help}: {', '.join(values)}.", values=values
+    )
+
+
+def _schemes(name: str, help: str) -> Any:
+    values = get_args(SchemeName)
+    return _option(
+        name,
+        parse=scheme_name,
+        metavar="SCHEME",
+        help=f"{help}: {', '.join(values)}.",
+        values=values,
+    )
+
+
+def _column(*names: str, what: str) -> Any:
+    return _option(
+        *names,
+        parse=column_key,
+        metavar="COLUMN",
+        help=f"The column of {what}: a number from 1, or a name.",
+    )
+
+
+# Typer takes no unions, so the parsed values are typed as Any.
+From = Annotated[Any, _formats("--from", "The input's format, if it is not to be detected")]
+To = Annotated[Any, _formats("--to", "The format to write")]
+FromScheme = Annotated[
+    Any, _schemes("--from-scheme", "The input's scheme, if it is not to be detected")
+]
+ToScheme = Annotated[Any, _schemes("--scheme", "The scheme to write")]
+TokenColumn = Annotated[Any, _column("--token-column", what="the tokens")]
+TagColumn = Annotated[Any, _column("--tag-column", what="the tags")]
+GoldColumn = Annotated[Any, _column("--gold-column", "--tag-column", what="the gold tags")]
+PredictedColumn = Annotated[Any, _column("--predicted-column", what="the predicted tags")]
+Encoding = Annotated[
+    Any,
+    _option(
+        "--encoding",
+        parse=encoding_name,
+        metavar="NAME",
+        help="The input's encoding, if not UTF-8.",
+    ),
+]
+Labels = Annotated[
+    Any,
+    _option(
+        "--labels",
+        parse=_labels,
+        metavar="NAMES",
+        help="The names of class numbers, from 0: O,B-PER,... or a file with a name a line.",
+    ),
+]
+Model = Annotated[
+    Path | None,
+    typer.Option(
+        "--model",
+        "-m",
+        metavar="DIR",
+        help="The model. Default: $TAGGER_MODEL, else the last run trained from this directory.",
+    ),
+]
+Threads = Annotated[
+    int | None,
+    typer.Option(
+        "--threads",
+        min=1,
+        max=1024,
+        metavar="N",
+        help="Cores to use. Default: all that are allowed.",
+    ),
+]
+Output = Annotated[
+    str | None,
+    typer.Option(
+        "--output",
+        "-o",
+        metavar="FILE",
+        help="Write here, whole or not at all. It may be the input.",
+    ),
+]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+Strict = Annotated[bool, typer.Option("--strict", help="Count only well-formed entities.")]
+
+
+_READING = {
+    "format": From,
+    "scheme": FromScheme,
+    "token_column": TokenColumn,
+    "tag_column": TagColumn,
+    "encoding": Encoding,
+    "labels": Labels,
+}
+
+
+def reads_corpus(**changed: Any) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Give a command the reading options, which reach it as one argument, `reading`."""
+    options = _READING | changed
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        @functools.wraps(command)
+        def wrapper(**arguments: Any) -> None:
+            command(ReadOptions(**{name: arguments.pop(name) for name in options}), **arguments)
+
+        _, *own = inspect.signature(command).parameters.values()
+        added = [
+            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
+            for name, kind in options.items()
+        ]
+        wrapper.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
+        wrapper.__annotations__ = {p.name: p.annotation for p in [*own, *added]}
+        return wrapper
+
+    return decorate

@@ -1,0 +1,43 @@
+"""The error that a user can put right, and the pieces that messages are made of."""
+
+import difflib
+from collections.abc import Callable, Iterable, Sequence
+
+# Receives a remark for the user. The command line prints it to standard error.
+Notify = Callable[[str], None]
+
+
+class TaggerError(Exception):
+    """Bad data, config or model. The message says where, what, and what to do."""
+
+
+def ignore(message: str) -> None:
+    """The `Notify` of callers who want no remarks."""
+
+
+def printable(text: str) -> str:
+    """Escape control and invisible characters, which a terminal would obey or hide."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def quote(text: str, limit: int = 60) -> str:
+    """A user's text as it stands in a message: short, and safe on a terminal."""
+    return f'"{printable(text[:limit])}{"…" if len(text) > limit else ""}"'
+
+
+def some(items: Sequence[str], limit: int = 3, total: int = 0) -> str:
+    """The first few items, and how many follow."""
+    shown, more = ", ".join(items[:limit]), (total or len(items)) - limit
+    return f"{shown} and {more:,} more" if more > 0 else shown
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def nearest(word: str, known: Iterable[str], cutoff: float = 0.0) -> str | None:
+    by_lower_case = {name.lower(): name for name in known}
+    matches = difflib.get_close_matches(word[:100].lower(), by_lower_case, n=1, cutoff=cutoff)
+    return by_lower_case[matches[0]] if matches else None

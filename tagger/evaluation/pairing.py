@@ -1,0 +1,108 @@
+"""Make sure that gold and predicted tags belong together before they are scored."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import zip_longest
+
+from tagger.errors import Notify, TaggerError, quote, some
+from tagger.evaluation.scores import Comparison
+from tagger.formats import Request, Want, read_labelled
+from tagger.formats.column import Column, landmark_of, tags_of
+from tagger.reading import ReadOptions
+from tagger.scheme_detection import check_tags, describe_repairs, detect_scheme, illegal_sequences
+from tagger.schemes import PREFIXES, Scheme
+from tagger.sentence import Sentence
+
+_EVIDENCE = 20  # fewer departures from the gold scheme are mistakes, not another scheme
+
+
+def compare_files(
+    path: str, predicted_path: str | None, options: ReadOptions, strict: bool, notify: Notify
+) -> Comparison:
+    """One file with both kinds of tags, or a gold file and a predicted one."""
+    if predicted_path is None:
+        _, gold = read_labelled(path, Request(Want.BOTH, options, notify=notify))
+        predicted = [replace(sentence, tags=sentence.predicted) for sentence in gold]
+    else:
+        gold, predicted = _read_both(path, predicted_path, options, notify)
+    _require_same_tokens(gold, predicted)
+    ours = tags_of(gold)
+    require_related(gold[0].source, ours, tags_of(predicted), "the predicted ones", "--gold-column")
+    # Gold that is all O shows no scheme.
+    scheme = detect_scheme(gold if ours.labels else predicted, options.scheme)
+    own = _scheme_of_prediction(predicted, scheme)
+    if own.name != scheme.name:
+        notify(f"gold is {scheme.name.upper()} and the prediction {own.name.upper()}")
+    report_repairs(gold, scheme, strict, notify)
+    return Comparison(gold, [sentence.tags or [] for sentence in predicted], scheme, own, strict)
+
+
+def report_repairs(gold: Sequence[Sentence], scheme: Scheme, strict: bool, notify: Notify) -> None:
+    if faults := illegal_sequences(gold, scheme):
+        notify(describe_repairs(faults, scheme, "left out" if strict else None))
+
+
+def require_related(where: str, gold: Column, other: Column, whose: str, flag: str) -> None:
+    if not gold.likeness(other):
+        ours, theirs = (
+            some([quote(x) for x, _ in c.labels.most_common()], 4) for c in (gold, other)
+        )
+        raise TaggerError(
+            f"{where}: its labels ({ours or 'none'}) are unrelated to {whose} "
+            f"({theirs or 'none'}). If this is the wrong column, choose with {flag}."
+        )
+
+
+def _read_both(
+    gold_path: str, predicted_path: str, options: ReadOptions, notify: Notify
+) -> tuple[list[Sentence], list[Sentence]]:
+    """The prediction goes first: its labels show which column of the gold file is meant."""
+    request = Request(Want.PREDICTED, options, notify=notify)
+    reader, predicted = read_labelled(predicted_path, request)
+    landmark = landmark_of(predicted, reader.tag_key)
+    request = Request(Want.GOLD, replace(options, predicted_column=None), notify=notify)
+    _, gold = read_labelled(
+        gold_path, replace(request, landmark=landmark if landmark.labels else None)
+    )
+    return gold, predicted
+
+
+def _scheme_of_prediction(predicted: Sequence[Sentence], gold: Scheme) -> Scheme:
+    if not gold.has_spans:
+        return gold
+    own = detect_scheme(predicted)
+    if own.name not in PREFIXES:
+        own = Scheme("io")
+    elif gold.name in PREFIXES and own.name != gold.name:
+        is_clean = not illegal_sequences(predicted, own)
+        has_new_prefixes = not set(PREFIXES[own.name]) <= {"B", *PREFIXES[gold.name]}
+        departures = len(illegal_sequences(predicted, gold))
+        if not (is_clean and departures >= (1 if has_new_prefixes else _EVIDENCE)):
+            own = gold
+    check_tags(predicted, own)
+    return own
+
+
+def _require_same_tokens(gold: Sequence[Sentence], predicted: Sequence[Sentence]) -> None:
+    for ours, theirs in zip_longest(gold, predicted):
+        if ours is None or theirs is None:
+            longer, shorter = (ours, predicted) if ours else (theirs, gold)
+            raise TaggerError(
+                f"{longer.where()}: {shorter[-1].source} ends before this sentence. Both files "
+                "must hold the same tokens."
+            )
+        if ours.tokens != theirs.tokens:
+            pairs = enumerate(zip_longest(ours.tokens, theirs.tokens))
+            index = next(i for i, (one, other) in pairs if one != other)
+            (here, found), (there, wanted) = (_token_at(s, index) for s in (theirs, ours))
+            raise TaggerError(
+                f"{here}: found {found} where {there} has {wanted}. Both files must hold the same "
+                "tokens and sentence breaks."
+            )
+
+
+def _token_at(sentence: Sentence, index: int) -> tuple[str, str]:
+    if index < len(sentence.tokens):
+        return sentence.where(index), quote(sentence.tokens[index])
+    line = sentence.lines if isinstance(sentence.lines, int) else sentence.lines[-1] + 1
+    return f"{sentence.source}:{line}", "the end of a sentence"

@@ -1,0 +1,47 @@
+"""The views of a token's spelling that a model looks up."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from tagger.splitting.memo import Memo
+
+_LONGEST = 64  # only the two ends of a longer token are looked at
+_SHAPE_LENGTH = 5
+_RUN = re.compile(r"(.)\1+", re.DOTALL)
+_DIGIT = re.compile(r"\d")
+# Word processors curl quotes; editors leave invisible marks at the edges of words.
+_QUOTES = str.maketrans("‘’“”", "''\"\"")
+_INVISIBLE = "\ufeff\u200b\u200e\u200f\u2060\u00ad"
+
+
+def clean(token: str) -> str:
+    """One spelling for tokens that look the same."""
+    if len(token) > _LONGEST:
+        token = token[: _LONGEST // 2] + token[-_LONGEST // 2 :]
+    if token.isascii():
+        return token
+    return unicodedata.normalize("NFKC", token.strip(_INVISIBLE) or token).translate(_QUOTES)
+
+
+def fold(tokens: Sequence[str]) -> list[str]:
+    """In lower case, with every digit as 0."""
+    return [t.lower() if t.isalpha() else _DIGIT.sub("0", t.lower()) for t in tokens]
+
+
+def shapes(tokens: Sequence[str]) -> list[str]:
+    """`McLaren` is `XxXx`, and `4.50` is `d.d`."""
+    return [_COLLAPSED[token.translate(_CLASSES)] for token in tokens]
+
+
+class _Classes(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        character = chr(code)
+        category = unicodedata.category(character)
+        cased = {"Lu": "X", "Lt": "X", "Ll": "x"}.get(category)
+        self[code] = cased or {"L": "a", "M": "", "N": "d"}.get(category[0], character)
+        return self[code]
+
+
+_CLASSES = _Classes()
+_COLLAPSED = Memo(lambda classes: _RUN.sub(r"\1", classes)[:_SHAPE_LENGTH])

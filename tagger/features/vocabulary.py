@@ -1,0 +1,115 @@
+"""What a model knows of words, as numbers.
+
+A *form* is all that a token's vector depends on: the token, or, where tokens are single
+characters, the token with its two neighbours. Vectors are computed once for each distinct form.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, repeat
+from typing import Any, NamedTuple, cast
+
+import numpy as np
+
+from tagger.arrays import Ints
+from tagger.features.spelling import clean, fold, shapes
+
+Form = str | tuple[str, str, str]
+
+PADDING, UNKNOWN, BEGIN, END = range(4)  # the first character numbers
+RESERVED_CHARACTERS = 4
+_WORD_ENDS = 6  # characters seen at each end of a word
+
+
+class Encoded(NamedTuple):
+    lookups: Ints  # (forms, views): rows of the embedding table; row v is "unknown" in view v
+    characters: Ints  # (forms, width)
+
+
+class Vocabulary:
+    def __init__(self, views: Mapping[str, Sequence[str]], characters: str, bigrams: bool) -> None:
+        """`views` lists the known values of each view of a form, such as its suffix."""
+        self.views = views
+        self.characters = characters
+        self.bigrams = bigrams
+        self.size = len(views)
+        self._rows = {}
+        for name, values in views.items():
+            self._rows[name] = dict(zip(values, range(self.size, 2**62), strict=False))
+            self.size += len(values)
+        codes = np.array([ord(character) for character in characters], np.int64)
+        self._numbers = np.full(codes.max(initial=0) + 2, UNKNOWN)  # the last is for all beyond
+        self._numbers[codes] = RESERVED_CHARACTERS + np.arange(len(codes))
+
+    @classmethod
+    def fit(cls, sentences: Sequence[Sequence[str]], bigrams: bool) -> "Vocabulary":
+        counts = Counter(forms_of(sentences, bigrams))
+        tokens, views = _views(list(counts), bigrams)
+        characters: Counter[str] = Counter()
+        for token, count in zip(tokens, counts.values(), strict=True):
+            characters.update(token * min(count, 2))
+        # Characters that occur once teach the model what to do with an unknown one.
+        known = "".join(character for character, count in characters.items() if count > 1)
+        return cls({name: list(dict.fromkeys(v)) for name, v in views.items()}, known, bigrams)
+
+    @property
+    def width(self) -> int:
+        """Of a form's characters, with the marks at both ends."""
+        return 2 * (1 if self.bigrams else _WORD_ENDS) + 2
+
+    def encode(self, forms: Sequence[Form]) -> Encoded:
+        tokens, views = _views(forms, self.bigrams)
+        lookups = np.empty((len(forms), len(views)), np.int64)
+        for unknown, (name, values) in enumerate(views.items()):
+            lookups[:, unknown] = list(map(self._rows[name].get, values, repeat(unknown)))
+        return Encoded(lookups, self._encode_characters(tokens))
+
+    def to_json(self) -> dict[str, Any]:
+        return {"views": self.views, "characters": self.characters, "bigrams": self.bigrams}
+
+    def _encode_characters(self, tokens: list[str]) -> Ints:
+        room = self.width - 2
+        clipped = [t if len(t) <= room else t[: room // 2] + t[-room // 2 :] for t in tokens]
+        lengths = np.fromiter(map(len, clipped), np.int64, len(clipped))
+        codes = np.frombuffer("".join(clipped).encode("utf-32-le", "surrogatepass"), "<u4")
+        out = np.full((len(tokens), self.width), PADDING)
+        out[:, 0] = BEGIN
+        out[:, 1:-1][np.arange(room) < lengths[:, None]] = self._numbers.take(codes, mode="clip")
+        out[np.arange(len(tokens)), lengths + 1] = END
+        return out
+
+
+def forms_of(sentences: Iterable[Sequence[str]], bigrams: bool) -> Iterable[Form]:
+    if not bigrams:
+        return chain.from_iterable(sentences)
+    triples = (zip(["", *s], s, [*s[1:], ""], strict=False) for s in sentences)
+    return chain.from_iterable(triples)
+
+
+def number_forms(forms: Iterable[Form]) -> tuple[list[Form], Ints]:
+    """The distinct forms in order of appearance, and each token's index among them."""
+    forms = list(forms)
+    first_seen: dict[Form, int] = {}
+    positions = np.fromiter(
+        map(first_seen.setdefault, forms, range(len(forms))), np.int64, len(forms)
+    )
+    is_first = positions == np.arange(len(forms))
+    return list(first_seen), (np.cumsum(is_first) - 1)[positions]
+
+
+def _views(forms: Sequence[Form], bigrams: bool) -> tuple[list[str], dict[str, list[str]]]:
+    """The clean tokens, and each view's value for each form."""
+    if bigrams:
+        before, tokens, after = ([clean(form[i]) for form in forms] for i in range(3))
+    else:
+        tokens = list(map(clean, cast(Sequence[str], forms)))
+    words = fold(tokens)
+    views = {"word": words, "shape": shapes(tokens)}
+    if bigrams:
+        views["left_bigram"] = list(map(" ".join, zip(fold(before), words, strict=True)))
+        views["right_bigram"] = list(map(" ".join, zip(words, fold(after), strict=True)))
+    else:
+        views["suffix2"] = [word[-2:] for word in words]
+        views["suffix3"] = [word[-3:] for word in words]
+        views["prefix3"] = [word[:3] for word in words]
+    return tokens, views

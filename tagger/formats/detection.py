@@ -1,0 +1,136 @@
+"""Tell a file's format from its name and its first lines."""
+
+import re
+from collections.abc import Sequence
+
+from tagger.errors import TaggerError
+from tagger.formats.base import Request
+from tagger.formats.choice import TOKEN_NAMES, plain_name
+from tagger.formats.column import looks_prefixed
+from tagger.formats.conll import outline, sample_rows
+from tagger.formats.conll_layout import Layout, is_document_mark
+from tagger.formats.paragraphs import is_blank
+from tagger.formats.sheet import find_header
+from tagger.formats.source import Source
+from tagger.formats.table import SENTENCE_NAMES, columns_of, is_header
+from tagger.reading import Format, ReadOptions
+
+_BY_SUFFIX: dict[str, Format] = {
+    **dict.fromkeys([".jsonl", ".ndjson", ".json"], "jsonl"),
+    **dict.fromkeys([".tok", ".tokens"], "tokens"),
+    ".conllu": "conllu",
+    ".csv": "csv",
+}
+_COLUMN_SUFFIXES = (".conll", ".tsv", ".iob", ".iob2", ".bio", ".bioes", ".iobes", ".bmes")
+_JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"')
+_CONLLU_ROW = re.compile(r"\d+(?:[-.]\d+)?(?:\t[^\t]*){9}\t*")
+# A clause of a script that is written without spaces: Thai to Burmese, kana, Han.
+_UNSPACED_CLAUSE = re.compile("[\u0e00-\u109f\u3040-\u30ff\u3400-\u9fff]{5}|\\w[。！？，]")
+_MANY_ROWS = 6  # prose does not have so many lines of one length
+_LINES_TO_JUDGE = 2000
+
+
+def detect_format(source: Source, lines: list[str], request: Request) -> Format:
+    found = guess_format(source, lines, request)
+    if found is None:
+        raise TaggerError(
+            f"{source.name}: every line has the same number of words, so this may be columns or "
+            "prose. Say which with --from conll or --from text."
+        )
+    return found
+
+
+def guess_format(source: Source, lines: list[str], request: Request) -> Format | None:
+    options = request.options
+    if known := options.format or _BY_SUFFIX.get(source.suffix):
+        return known
+    lines = lines[:_LINES_TO_JUDGE]
+    filled = [line for line in lines if not is_blank(line)]
+    rows = [line for line in filled if not line.startswith("#")]
+    if filled and _JSON.match(filled[0]):
+        return "jsonl"
+    if rows and 2 * sum(bool(_CONLLU_ROW.fullmatch(row)) for row in rows) > len(rows):
+        is_declared_otherwise = (
+            filled[0].startswith("# global.columns") and "UPOS XPOS" not in filled[0]
+        )
+        return "conll" if is_declared_otherwise else "conllu"
+    if _is_sheet(lines, options):
+        return "csv"
+    is_named = source.suffix in _COLUMN_SUFFIXES or options.token_column or options.tag_column
+    if is_named or not filled or any(map(is_document_mark, filled)):
+        return "conll"
+    found = _columns_or_prose(lines, options)
+    if request.want.needs_tags:  # let the column reader name the line that is wrong
+        return "text" if found == "text" and Layout.of(lines).width > 4 else "conll"
+    return found
+
+
+def shows_layout(source: Source, lines: list[str], request: Request) -> bool:
+    """Whether these first lines of a live pipe are enough to start on."""
+    filled = [line for line in lines if not is_blank(line)]
+    found = guess_format(source, lines, request)
+    if not filled or found == "jsonl" or found == request.options.format in ("text", "tokens"):
+        return bool(filled)
+    if found == "csv":
+        return len(filled) > 2
+    if found == "text" and not all(map(_could_open_columns, filled)):
+        return True
+    layout = Layout.of(lines)
+    rows = outline(lines, layout).rows
+    return bool(rows) and any(map(is_blank, lines[rows[0] :]))
+
+
+def _is_sheet(lines: list[str], options: ReadOptions) -> bool:
+    """Whether there is a header that only a spreadsheet would have."""
+    found = find_header(lines, options)
+    if found is None:
+        return False
+    delimiter, index = found
+    names = {plain_name(cell) for cell in lines[index].split(delimiter)}
+    has_sentences = not SENTENCE_NAMES.isdisjoint(names)
+    return not names.isdisjoint(TOKEN_NAMES) and (has_sentences or delimiter != "\t")
+
+
+def _columns_or_prose(lines: list[str], options: ReadOptions) -> Format | None:
+    layout = Layout.of(lines)
+    sentences = sample_rows(lines, layout)
+    rows = [row for sentence in sentences for row in sentence]
+    total = len(outline(lines, layout).rows)
+    if not rows:
+        return "text"
+    if layout.width == 1:
+        clauses = sum(bool(_UNSPACED_CLAUSE.search(row[0])) for row in rows)
+        is_list = len(rows) >= 0.95 * total and 4 * clauses < total
+        return "conll" if is_list and (total > 1 or is_blank(lines[-1])) else "text"
+    if is_header(rows[0], rows[1:], options):
+        return "conll"
+    columns = columns_of(sentences, None)
+    if any(column.has_spans for column in columns[1:] or columns) or (
+        columns[0].has_spans and total > 1
+    ):
+        return "conll" if len(rows) >= 0.5 * total else "text"
+    if layout.separator == "\t":
+        # An identifier, a tab and a whole sentence is prose.
+        words = max(sum(cell.count(" ") + 1 for cell in column.cells) for column in columns)
+        return "conll" if words < 3 * len(rows) else "text"
+    if len(rows) < 0.8 * total:
+        return "text"
+    if total >= _MANY_ROWS:
+        is_sentences = all(row[-1][-1] in ".!?" for row in rows)
+        if is_sentences:
+            return "text"
+        return "conll" if any(column.is_closed or column.is_index for column in columns) else None
+    is_labelled = all(column.is_coded for column in columns[1:]) and columns[
+        -1
+    ].counts.keys() - set(".!?")
+    return "conll" if is_labelled and (total > 1 or is_blank(lines[-1])) else "text"
+
+
+def _could_open_columns(line: str) -> bool:
+    """Whether a line could be a comment, a lone token, or a token with its labels."""
+    words: Sequence[str] = line.split()
+    if line.startswith("# ") and "=" in line:
+        return True
+    if len(words) == 1:
+        return not _UNSPACED_CLAUSE.search(line) and not re.search(r"\w\w\w\w[.!?]$", line)
+    return all(word.isupper() or looks_prefixed(word) for word in words[1:])

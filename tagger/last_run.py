@@ -1,0 +1,39 @@
+"""Which model a command uses when it is given none."""
+
+import os
+from pathlib import Path
+
+from tagger.errors import Notify, TaggerError
+
+VARIABLE = "TAGGER_MODEL"
+
+_POINTER = Path(".tagger", "last-run")
+
+
+def remember(folder: Path, notify: Notify) -> None:
+    try:
+        _POINTER.parent.mkdir(exist_ok=True)
+        (_POINTER.parent / ".gitignore").write_text("*\n")
+        _POINTER.write_bytes(os.fsencode(folder))
+    except OSError as error:
+        notify(f"cannot write {_POINTER} ({error.strerror}), so name this model with --model")
+
+
+def find_model(named: Path | None, notify: Notify) -> Path:
+    if named is not None:
+        return named
+    if value := os.environ.get(VARIABLE):
+        folder, reason = Path(value), f"from ${VARIABLE}"
+    else:
+        try:
+            folder, reason = (
+                Path(os.fsdecode(_POINTER.read_bytes().rstrip(b"\r\n"))),
+                "the last run",
+            )
+        except OSError:
+            raise TaggerError(
+                f"no model: none has been trained from this directory. Name one with --model or "
+                f"${VARIABLE}, or run `tagger train`."
+            ) from None
+    notify(f"using the model {folder} ({reason})")
+    return folder

@@ -1,0 +1,42 @@
+"""The sizes past which input is refused. Below them nothing is dropped or cut short."""
+
+from tagger.errors import TaggerError
+
+LINE_BYTES = 16 * 2**20
+SENTENCE_TOKENS = 200_000
+SENTENCE_SCORES = 50_000_000  # tokens times tags
+TAGS = 4096
+CONFIG_BYTES = 2**20
+
+LONG_SENTENCE = 2000  # used whole, but worth a remark
+
+_MISSING_BREAKS = "Are the blank lines between sentences missing?"
+
+
+def long_sentence(where: str) -> TaggerError:
+    return TaggerError(
+        f"{where}: this sentence passes the limit of {SENTENCE_TOKENS:,} tokens. {_MISSING_BREAKS}"
+    )
+
+
+def longest_sentence(tags: int) -> int:
+    """The most tokens that a sentence may have for a model with so many tags."""
+    return min(SENTENCE_TOKENS, SENTENCE_SCORES // tags)
+
+
+def check_sentence(where: str, tokens: int, tags: int = 1) -> None:
+    if tokens > SENTENCE_TOKENS:
+        raise long_sentence(where)
+    if tokens > longest_sentence(tags):
+        raise TaggerError(
+            f"{where}: this sentence's {tokens:,} tokens times the model's {tags:,} tags pass the "
+            f"limit of {SENTENCE_SCORES // 10**6} million. {_MISSING_BREAKS}"
+        )
+
+
+def check_tags(where: str, tags: int) -> None:
+    if tags > TAGS:
+        raise TaggerError(
+            f"{where}: {tags:,} distinct tags pass the limit of {TAGS:,}. Is this the wrong tag "
+            "column? Name the right one with --tag-column (data.tag_column in a config)."
+        )

@@ -1,0 +1,1 @@
+"""Trained models: sentences in, a chain out. And the folder that holds one."""

@@ -1,0 +1,81 @@
+"""Run a trained network without torch: cached word vectors, the recurrence, the output layer."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from tagger.arrays import Floats, longest_first, offsets_of
+from tagger.chain import Chain, Constraints, Transitions
+from tagger.features.vocabulary import Encoded, Form, Vocabulary, forms_of, number_forms
+from tagger.models.vector_cache import VectorCache
+from tagger.recurrence import lstm
+from tagger.recurrence.product import pack
+from tagger.tagset import TagSet
+
+Weights = Mapping[str, Floats]  # the network's state dict
+WordFunction = Callable[[Encoded], Floats]
+
+_TRANSITIONS = ("crf.transitions", "crf.start_transitions", "crf.end_transitions")
+
+
+class NeuralModel:
+    def __init__(
+        self, tagset: TagSet, vocabulary: Vocabulary, weights: Weights, words: WordFunction
+    ) -> None:
+        self._vocabulary = vocabulary
+        self._words = words
+        allowed = Constraints(*tagset.allowed())
+        # A softmax head has no transition scores, but its paths must be legal too.
+        scores = (
+            weights.get(n, np.zeros(a.shape)) for n, a in zip(_TRANSITIONS, allowed, strict=True)
+        )
+        self._transitions = Transitions(*scores).within(allowed)
+        self._layers = None
+        self._width = len(tagset)
+        if (recurrent := weights.get("lstm.recurrent")) is not None:
+            output, bias = weights["output.weight"], weights["output.bias"]
+            units = recurrent.shape[-1]
+            shapes = ((2, 4 * units, units), (len(tagset), 2 * units), (len(tagset),))
+            if (recurrent.shape, output.shape, bias.shape) != shapes:  # the kernels check no bounds
+                raise ValueError("the weights do not fit together")
+            forwards, backwards = (pack(matrix.T) for matrix in recurrent)
+            self._layers = (forwards, backwards, pack(output.T), bias.astype(np.float32))
+            self._width = 2 * 4 * units
+        self._cache = VectorCache(self._vectors, self._width)
+
+    def check(self) -> None:
+        """Raise unless the word function runs, and gives what the rest of the network takes."""
+        forms = list(forms_of([["a"]], self._vocabulary.bigrams))
+        if self._vectors(forms).shape != (1, self._width):
+            raise ValueError("the graph and the weights are of different runs")
+
+    def chain(self, sentences: Sequence[Sequence[str]]) -> Chain:
+        forms, ids = number_forms(forms_of(sentences, self._vocabulary.bigrams))
+        vectors = self._cache.vectors(forms)
+        offsets = offsets_of(map(len, sentences))
+        if self._layers is None:
+            return Chain(vectors[ids], offsets, self._transitions)
+        emissions = lstm.scores(vectors, ids, offsets, longest_first(offsets), *self._layers)
+        return Chain(emissions, offsets, self._transitions)
+
+    def _vectors(self, forms: Sequence[Form]) -> Floats:
+        # Libraries multiply a lone row by another method, which rounds differently.
+        return self._words(self._vocabulary.encode([*forms, forms[0]]))[:-1]
+
+
+def onnx_words(graph: bytes, table: Floats) -> WordFunction:
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # the callers are threads already
+    options.log_severity_level = 4
+    session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+    return partial(_run, session, table)
+
+
+def _run(session: Any, table: Floats, forms: Encoded) -> Floats:
+    vectors: Floats = session.run(None, {"table": table, **forms._asdict()})[0]
+    return vectors

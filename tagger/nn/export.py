@@ -1,0 +1,38 @@
+"""The network's word half, for use without torch."""
+
+import io
+import warnings
+
+import torch
+
+from tagger.arrays import Floats
+from tagger.features.vocabulary import Encoded
+from tagger.nn.network import Network
+
+INPUTS = ("table", "lookups", "characters")
+
+
+def word_graph(network: Network, example: Encoded) -> bytes:
+    """`network.forward` as an ONNX graph."""
+    graph = io.BytesIO()
+    with warnings.catch_warnings():
+        # The tracing exporter is deprecated, but the new one takes seconds to start.
+        warnings.simplefilter("ignore", DeprecationWarning)
+        torch.onnx.export(
+            network,
+            (network.table, *map(torch.from_numpy, example)),
+            graph,  # type: ignore[arg-type]
+            input_names=list(INPUTS),
+            output_names=["vectors"],
+            dynamic_axes={name: {0: "forms"} for name in (*INPUTS[1:], "vectors")},
+            opset_version=17,
+            dynamo=False,
+        )
+    return graph.getvalue()
+
+
+def word_vectors(network: Network, forms: Encoded) -> Floats:
+    """The same function in torch, for a network that is still in training."""
+    with torch.no_grad():
+        vectors: Floats = network(network.table, *map(torch.from_numpy, forms)).numpy()
+    return vectors

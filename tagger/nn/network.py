@@ -1,0 +1,68 @@
+"""The neural tagger: word vectors, then a BiLSTM or nothing, then a CRF or a softmax."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from tagger.config import ModelConfig
+from tagger.features.batching import Batch
+from tagger.features.vocabulary import Vocabulary
+from tagger.nn.bilstm import BiLSTM
+from tagger.nn.crf import CRF
+from tagger.nn.words import WordEncoder
+from tagger.tagset import TagSet
+
+_TABLE_SCALE = 0.2
+_BLANKED_TOKENS = 0.05  # these must be tagged from their context alone
+
+
+class Network(nn.Module):
+    """Its `forward` is the half that depends on a form alone. That half is what gets exported."""
+
+    table: Tensor
+
+    def __init__(self, config: ModelConfig, vocabulary: Vocabulary, tagset: TagSet) -> None:
+        super().__init__()
+        self._dropout = config.dropout
+        # A buffer, since its gradient is taken for a batch's rows and not for the whole.
+        self.register_buffer("table", _TABLE_SCALE * torch.randn(vocabulary.size, config.word_size))
+        self.words = WordEncoder(vocabulary, config.word_size, config.character_filters)
+        self.lstm = BiLSTM(self.words.size, config.units) if config.encoder == "bilstm" else None
+        self.output = nn.Linear(2 * config.units if self.lstm else self.words.size, len(tagset))
+        pairs, start, end = tagset.allowed()
+        crf = CRF(len(tagset), allowed_transitions=pairs, allowed_start=start, allowed_end=end)
+        self.crf = crf if config.head == "crf" else None
+
+    def forward(self, table: Tensor, lookups: Tensor, characters: Tensor) -> Tensor:
+        """For each form, the inputs of the LSTM's gates; without an LSTM, the tag scores."""
+        return self._project(self.words(table, lookups, characters))
+
+    def loss(self, rows: Tensor, batch: Batch, random: np.random.Generator) -> Tensor:
+        """The summed negative log-likelihood, with dropout. `rows` is `table[batch.rows]`."""
+        vectors = self.words(rows, *map(torch.from_numpy, (batch.lookups, batch.characters)))
+        vectors = vectors * self._mask(len(vectors), vectors.shape[1], random)
+        if self.lstm is None:
+            scores = functional.embedding(torch.from_numpy(batch.ids), self._project(vectors))
+        else:
+            is_blanked = random.random(len(batch.ids)) < _BLANKED_TOKENS
+            ids = np.where(is_blanked, len(vectors), batch.ids)
+            states = self.lstm(
+                self._project(functional.pad(vectors, (0, 0, 0, 1))), ids, batch.offsets
+            )
+            # One mask for a whole sentence, so that a unit cannot be read off its neighbours.
+            lengths = torch.from_numpy(np.diff(batch.offsets))
+            mask = self._mask(len(lengths), states.shape[1], random).repeat_interleave(lengths, 0)
+            scores = self.output(states * mask)
+        if self.crf is None:
+            return functional.cross_entropy(scores, torch.from_numpy(batch.tags), reduction="sum")
+        return -self.crf.unpadded_log_likelihood(scores, batch.tags, batch.offsets)
+
+    def _project(self, vectors: Tensor) -> Tensor:
+        projected: Tensor = (self.lstm.project if self.lstm else self.output)(vectors)
+        return projected
+
+    def _mask(self, rows: int, columns: int, random: np.random.Generator) -> Tensor:
+        """Drawn from the batch's own generator, so that threads cannot change the result."""
+        kept = random.random((rows, columns), np.float32) >= self._dropout
+        return torch.from_numpy(kept * np.float32(1 / (1 - self._dropout)))

@@ -1,0 +1,33 @@
+"""A form's vector: embeddings of its views, and a convolution over its characters."""
+
+from typing import cast
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from tagger.features.vocabulary import PADDING, RESERVED_CHARACTERS, Vocabulary
+
+_CHARACTER_SIZE = 24
+_WINDOW = 3
+
+
+class WordEncoder(nn.Module):
+    def __init__(self, vocabulary: Vocabulary, word_size: int, filters: int) -> None:
+        super().__init__()
+        self.size = word_size + filters
+        characters = RESERVED_CHARACTERS + len(vocabulary.characters)
+        self.characters = nn.Embedding(characters, _CHARACTER_SIZE, padding_idx=PADDING)
+        self.convolution = nn.Linear(_WINDOW * _CHARACTER_SIZE, filters)
+        windows = torch.arange(vocabulary.width).unfold(0, _WINDOW, 1).contiguous()
+        self.register_buffer("windows", windows, persistent=False)
+
+    def forward(self, table: Tensor, lookups: Tensor, characters: Tensor) -> Tensor:
+        """(forms, size), from `lookups` (forms, views) into `table`, and (forms, width) characters.
+
+        The table is an argument, so that training can pass only the rows in use.
+        """
+        views = functional.embedding(lookups, table).sum(1)
+        # All words have one width, so that the padding in their windows is the same in any batch.
+        windows = self.characters(characters[:, cast(Tensor, self.windows)]).flatten(2)
+        return torch.cat([views, self.convolution(windows).amax(1).tanh()], 1)

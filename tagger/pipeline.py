@@ -1,0 +1,83 @@
+"""Tag files as a stream: read blocks, tag them on all cores, and write them in order."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from tagger.conversion import require_convertible, respell
+from tagger.errors import Notify, TaggerError, ignore
+from tagger.formats import WRITERS, Block, EditableBlock, Request, Want, open_corpus
+from tagger.formats.output import for_terminal
+from tagger.parallel import map_in_order
+from tagger.predictor import Tagger
+from tagger.reading import Format, ReadOptions
+from tagger.reports.highlight import highlighted
+from tagger.schemes import Scheme, SchemeName
+from tagger.sentence import Prediction
+
+_ANSWERS: dict[Format, Format] = {"text": "jsonl", "tokens": "conll"}
+
+
+class Job(NamedTuple):
+    block: Block
+    source: Format
+    target: Format
+    opens_file: bool
+
+
+@dataclass
+class Pipeline:
+    tagger: Tagger
+    options: ReadOptions
+    to: Format | None = None
+    scheme: SchemeName | None = None
+    is_terminal: bool = False
+    notify: Notify = ignore
+
+    def run(self, paths: Sequence[str]) -> Iterator[str]:
+        """The output, in pieces. Each comes as soon as its input has."""
+        card = self.tagger.card
+        if self.scheme:
+            require_convertible("the model", card.tagset.scheme, self.scheme)
+        writers = {name: writer(card.landmark) for name, writer in WRITERS.items()}
+        ending = "\n\n"
+        for job, predictions in map_in_order(self._tag, self._jobs(paths), self.tagger.threads):
+            if self.is_terminal and job.source == "text" and self.to is None:
+                yield "".join(highlighted(p, card.tagset.labels) for p in predictions)
+                continue
+            if job.source == job.target and isinstance(job.block, EditableBlock):
+                text = job.block.with_predictions(predictions)
+            else:
+                text = "".join(map(writers[job.target].write, job.block.sentences, predictions))
+            # The last sentence of one file must not run into the first of the next.
+            if job.opens_file and job.target in ("conll", "conllu") and ending.count("\n") < 2:
+                text = "\n" + text
+            ending = text[-4:].replace("\r", "")[-2:] or ending
+            yield for_terminal(text) if self.is_terminal else text
+
+    def _jobs(self, paths: Sequence[str]) -> Iterator[Job]:
+        card = self.tagger.card
+        options = replace(self.options, labels=self.options.labels or card.class_names)
+        request = Request(
+            Want.GOLD_IF_ANY, options, card.landmark, card.splitter, True, self.notify
+        )
+        first: Format | None = None
+        for path in paths:
+            reader = open_corpus(path, request)
+            target = self.to or _ANSWERS.get(reader.format, reader.format)
+            for index, block in enumerate(reader):
+                if (first := first or target) != target:
+                    raise TaggerError(
+                        f"{reader.source.name}: its answer would be {target}, after {first} for "
+                        "the files before it. Choose one format with --to, or tag them apart."
+                    )
+                yield Job(block, reader.format, target, opens_file=index == 0)
+
+    def _tag(self, job: Job) -> tuple[Job, list[Prediction]]:
+        predictions = self.tagger.tag_sentences(job.block.sentences, threads=1)
+        if self.scheme:
+            scheme = Scheme(self.scheme)
+            for sentence, prediction in zip(job.block.sentences, predictions, strict=True):
+                prediction.tags = respell(sentence, prediction.tags, prediction.scheme, scheme)
+                prediction.scheme = scheme
+        return job, predictions

@@ -1,0 +1,1 @@
+"""The LSTM recurrence over ragged batches, on NumPy arrays. Training and tagging share it."""

@@ -1,0 +1,59 @@
+"""A short commented config for a corpus."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+import yaml
+
+from tagger.config import TrainConfig
+from tagger.errors import counted, printable, some
+from tagger.reading import ReadOptions
+from tagger.training.corpus import Corpus
+from tagger.training.schedule import Schedule
+
+
+def starter_config(paths: Mapping[str, str], options: ReadOptions, corpus: Corpus) -> str:
+    tagset = corpus.card.tagset
+    schedule = Schedule.fit(TrainConfig(), corpus.words.total())
+    kind = f"{tagset.scheme.name.upper()} spans" if tagset.scheme.has_spans else "Plain labels"
+    sizes = {
+        "train": corpus.train + corpus.dev * ("dev" not in paths),
+        "dev": corpus.dev,
+        "test": corpus.test,
+    }
+    lines = [
+        "# Train with: tagger train THIS_FILE. Paths are relative to this file.",
+        printable(f"# {kind}: {some(tagset.labels, 8) or 'untyped'}. Format: {corpus.layout}."),
+        "data:",
+    ]
+    for part, path in paths.items():
+        remark = (
+            "write the file's path here" if path == "-" else counted(len(sizes[part]), "sentence")
+        )
+        lines.append(f"  {part}: {_scalar(path)}  # {remark}")
+    if "dev" not in paths:
+        lines.append("  # dev: FILE  # picks the best epoch; without it, a tenth of train does")
+    if "test" not in paths:
+        lines.append("  # test: FILE  # scored once, at the end")
+    lines += [f"  {key}: {_scalar(v)}" for key, v in asdict(options).items() if v is not None]
+    lines += [
+        "model:",
+        "  encoder: bilstm  # none: each word on its own, as a baseline",
+        "  head: crf  # softmax: no transition scores",
+        "train:",
+        "  seed: 1",
+        f"  # epochs: {schedule.epochs}  # the default for this much data",
+        "# output: runs/my-run  # default: runs/<this file's name>, numbered if taken",
+    ]
+    return "\n".join([*lines, ""])
+
+
+def _scalar(value: Any) -> str:
+    """A value as YAML, on one line."""
+    value = list(value) if isinstance(value, tuple) else value
+    style = '"' if isinstance(value, str) and not value.isprintable() else None
+    flow = yaml.safe_dump(
+        [value], default_flow_style=True, default_style=style, allow_unicode=True, width=2**30
+    )
+    return flow.strip()[1:-1]

@@ -1,0 +1,169 @@
+"""Tag schemes: how spans are spelt as tags, and how tags are read as spans."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+from typing import Literal, NamedTuple, cast, get_args
+
+SchemeName = Literal["iob1", "iob2", "iobes", "bilou", "bmes", "io", "none"]
+ALIASES: dict[str, SchemeName] = {"bio": "iob2", "bioes": "iobes"}
+
+# A token's role is the Beginning, Inside or End of a span, a Single-token span, or Outside.
+SPAN_ROLES = "BIES"
+
+# The prefix of each of those four roles. On a tie in detection, the first scheme wins.
+PREFIXES: dict[SchemeName, str] = {
+    "iob2": "BIIB",
+    "iob1": "IIII",
+    "iobes": "BIES",
+    "bilou": "BILU",
+    "bmes": "BMES",
+}
+_ROLE_OF_PREFIX = {"B": "B", "I": "I", "M": "I", "E": "E", "L": "E", "S": "S", "U": "S"}
+_PREFIXED = re.compile(r"([BIMELSU])(?:([-_])(.+))?", re.IGNORECASE | re.ASCII | re.DOTALL)
+OUTSIDE = frozenset("Oo")
+
+
+class Span(NamedTuple):
+    label: str  # empty where the tags are bare prefixes
+    start: int
+    end: int  # exclusive
+
+
+class Parts(NamedTuple):
+    prefix: str  # in upper case
+    separator: str
+    label: str
+
+
+@lru_cache(maxsize=16384)
+def parts(tag: str) -> Parts | None:
+    """`b-PER` as `B`, `-` and `PER`. None for a tag that has no prefix."""
+    match = _PREFIXED.fullmatch(tag)
+    return Parts(match[1].upper(), match[2] or "", match[3] or "") if match else None
+
+
+def is_typed(tag: str) -> bool:
+    """Whether the tag has both a prefix and a label."""
+    found = parts(tag)
+    return found is not None and bool(found.label)
+
+
+def label_of(tag: str) -> str:
+    """`PER` for `B-PER` and for `PER`; nothing for a bare prefix."""
+    found = parts(tag)
+    return found.label if found else tag
+
+
+def scheme_name(text: str) -> SchemeName:
+    """The scheme that a user means by this name."""
+    name = ALIASES.get(text.lower(), text.lower())
+    if name not in get_args(SchemeName):
+        raise ValueError(f"the schemes are {', '.join(get_args(SchemeName))}")
+    return cast(SchemeName, name)
+
+
+@dataclass(frozen=True)
+class Scheme:
+    name: SchemeName
+    separator: str = "-"
+    lower_case: bool = False  # of the prefixes
+
+    @property
+    def has_spans(self) -> bool:
+        return self.name != "none"
+
+    @property
+    def outside(self) -> str:
+        return "o" if self.lower_case else "O"
+
+    def tag(self, role: str, label: str, touches: bool = False) -> str:
+        """Spell one token. `touches`: its span directly follows another with the same label."""
+        if self.name == "io":
+            return label
+        prefix = PREFIXES[self.name][SPAN_ROLES.index(role)]
+        if self.name == "iob1" and touches and role in "BS":
+            prefix = "B"
+        prefix = prefix.lower() if self.lower_case else prefix
+        return f"{prefix}{self.separator}{label}" if label else prefix
+
+    def span_tags(self, label: str, length: int, touches: bool) -> list[str]:
+        if length == 1:
+            return [self.tag("S", label, touches)]
+        inside = [self.tag("I", label)] * (length - 2)
+        return [self.tag("B", label, touches), *inside, self.tag("E", label)]
+
+    def tags(self, spans: Iterable[Span], length: int) -> list[str]:
+        """The tags of a sentence with these spans, which are in order and do not overlap."""
+        tags = [self.outside] * length
+        for (label, start, end), touches in with_contact(spans):
+            tags[start:end] = self.span_tags(label, end - start, touches)
+        return tags
+
+    def spans(self, tags: Sequence[str]) -> list[Span]:
+        """Read spans as conlleval does: a tag that cannot go on with a span opens a new one."""
+        spans: list[Span] = []
+        if not self.has_spans:
+            return spans
+        open_until = -1  # where the last span can be continued, if anywhere
+        for index, tag in enumerate(tags):
+            if tag in OUTSIDE:
+                continue
+            role, label = self._read(tag)
+            if role in "IE" and index == open_until and label == spans[-1].label:
+                spans[-1] = Span(label, spans[-1].start, index + 1)
+            else:
+                spans.append(Span(label, index, index + 1))
+            open_until = index + 1 if role in "BI" else -1
+        return spans
+
+    def rejoined(self, tags: list[str], ends: Sequence[int]) -> list[str]:
+        """Sentences' tags as one sequence, in which IOB1 must mark a span that touches its like."""
+        if self.name != "iob1":
+            return tags
+        spans = [
+            Span(label, low + start, low + end)
+            for low, high in pairwise([0, *ends])
+            for label, start, end in self.spans(tags[low:high])
+        ]
+        return self.tags(spans, len(tags))
+
+    def faults(self, tags: Sequence[str]) -> Iterator[tuple[Span, int]]:
+        """Each span that is not spelt as this scheme spells it, with its first wrong token."""
+        for span, touches in with_contact(self.spans(tags)):
+            right = self.span_tags(span.label, span.end - span.start, touches)
+            for index, tag in enumerate(right, span.start):
+                if tags[index] != tag and self.standard(tags[index]) != self.standard(tag):
+                    yield span, index
+                    break
+
+    def standard(self, tag: str) -> str:
+        """The tag in its usual spelling: `b_PER` is `B-PER`."""
+        if self.has_spans and tag in OUTSIDE:
+            return "O"
+        if self.name in PREFIXES and (found := parts(tag)):
+            return f"{found.prefix}-{found.label}" if found.label else found.prefix
+        return tag
+
+    def accepts(self, tag: str) -> bool:
+        if self.name == "io":
+            return not is_typed(tag)
+        return not self.has_spans or tag in OUTSIDE or parts(tag) is not None
+
+    def _read(self, tag: str) -> tuple[str, str]:
+        if self.name == "io":
+            return "I", tag
+        found = parts(tag)
+        if found is None:
+            raise ValueError(f"{tag!r} is not a tag of the scheme {self.name}")
+        return _ROLE_OF_PREFIX[found.prefix], found.label
+
+
+def with_contact(spans: Iterable[Span]) -> Iterator[tuple[Span, bool]]:
+    """Each span, and whether it directly follows one with the same label."""
+    before = None
+    for span in spans:
+        yield span, before is not None and (before.label, before.end) == (span.label, span.start)
+        before = span

@@ -1,0 +1,100 @@
+"""A model's tags. Spans are IOBES inside the model, whatever scheme the user has."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+
+from tagger import limits
+from tagger.arrays import Bools, Ints
+from tagger.schemes import OUTSIDE, SPAN_ROLES, Scheme, label_of
+from tagger.sentence import Sentence
+
+
+@dataclass(frozen=True)
+class TagSet:
+    """Plain labels are numbered in order. With spans, each label has B, I, E and S; O is last."""
+
+    scheme: Scheme
+    labels: tuple[str, ...]
+    has_outside: bool = False  # word segmentation has none
+
+    @classmethod
+    def fit(cls, sentences: Sequence[Sentence], scheme: Scheme) -> "TagSet":
+        tags = set(chain.from_iterable(sentence.tags or () for sentence in sentences))
+        has_outside = scheme.has_spans and not OUTSIDE.isdisjoint(tags)
+        tagset = cls(scheme, tuple(sorted(labels_in(tags, scheme))), has_outside)
+        limits.check_tags(sentences[0].source, len(tagset))
+        return tagset
+
+    def __len__(self) -> int:
+        return len(self._roles) if self.scheme.has_spans else len(self.labels)
+
+    def encode(self, tags: Sequence[str]) -> list[int]:
+        """The numbers of a sentence's tags. An illegal sequence is repaired on the way."""
+        if not self.scheme.has_spans:
+            return [self._label_numbers[tag] for tag in tags]
+        numbers = [len(self) - 1] * len(tags)
+        for label, start, end in self.scheme.spans(tags):
+            first = len(SPAN_ROLES) * self._label_numbers[label]
+            begin, inside, last, single = range(first, first + len(SPAN_ROLES))
+            between = [inside] * (end - start - 2)
+            numbers[start:end] = [single] if end - start == 1 else [begin, *between, last]
+        return numbers
+
+    def decode(self, numbers: Ints, offsets: Ints) -> list[str]:
+        """Spell the legal paths of a ragged batch in the user's scheme, as one list."""
+        if not self.scheme.has_spans:
+            return self._spellings[0, numbers].tolist()  # type: ignore[no-any-return]
+        labels = numbers // len(SPAN_ROLES)
+        touches = np.zeros(len(numbers) + 1, np.int64)
+        touches[1:-1] = labels[1:] == labels[:-1]
+        touches[offsets] = 0
+        return self._spellings[touches[:-1], numbers].tolist()  # type: ignore[no-any-return]
+
+    def allowed(self) -> tuple[Bools, Bools, Bools]:
+        """The legal transitions (from, to), first tags and last tags."""
+        size = len(self)
+        if not self.scheme.has_spans:
+            return np.ones((size, size), bool), np.ones(size, bool), np.ones(size, bool)
+        roles = np.array([role for role, _ in self._roles])
+        labels = np.arange(size) // len(SPAN_ROLES)
+        stays_open, continues = np.isin(roles, ["B", "I"]), np.isin(roles, ["I", "E"])
+        same_label = labels[:, None] == labels
+        after_close = ~continues
+        if self.scheme.name == "io":  # it cannot show where one span ends and its like begins
+            after_close = after_close & ~(same_label & (roles != "O"))
+        pairs = np.where(stays_open[:, None], continues & same_label, after_close)
+        return pairs, ~continues, ~stays_open
+
+    @cached_property
+    def _roles(self) -> list[tuple[str, str]]:
+        spans = [(role, label) for label in self.labels for role in SPAN_ROLES]
+        return [*spans, ("O", "")] if self.has_outside else spans
+
+    @cached_property
+    def _label_numbers(self) -> dict[str, int]:
+        return {label: number for number, label in enumerate(self.labels)}
+
+    @cached_property
+    def _spellings(self) -> np.ndarray:
+        """(2, tags): each tag as the user spells it, and the same just after a like span."""
+        scheme = self.scheme
+        if not scheme.has_spans:
+            return np.array([self.labels], object)
+        rows = [
+            [
+                scheme.outside if r == "O" else scheme.tag(r, label, touches)
+                for r, label in self._roles
+            ]
+            for touches in (False, True)
+        ]
+        return np.array(rows, object)
+
+
+def labels_in(tags: Iterable[str], scheme: Scheme) -> set[str]:
+    if not scheme.has_spans:
+        return set(tags)
+    return {tag if scheme.name == "io" else label_of(tag) for tag in set(tags) - OUTSIDE}

@@ -1,0 +1,76 @@
+"""AdamW with a moving average of the weights, touching only the rows that have a gradient.
+
+A batch uses a few hundred rows of the embedding table. Decay and averaging for the steps that a
+row sat out are caught up in closed form, so a step costs the same for any vocabulary.
+"""
+
+import math
+
+import numpy as np
+
+from tagger.arrays import Floats, Ints
+from tagger.compiled import kernel
+
+_SQUARE_DECAY = 0.98
+_EPSILON = 1e-8
+
+F = np.float32
+
+
+class RowAdam:
+    """Updates `weights` (rows, columns) in place."""
+
+    def __init__(self, weights: Floats, momentum: float, decay: float, averaging: float) -> None:
+        self._weights = weights
+        self._settings = (momentum, decay, averaging)
+        self._mean = np.zeros_like(weights)
+        self._square = np.zeros_like(weights)
+        self._average = weights.copy()
+        self._updated = np.zeros(len(weights), np.int64)  # the step of each row's last update
+        self._steps = 0
+
+    def step(self, rows: Ints, gradient: Floats, scale: float, rate: float) -> None:
+        """`gradient * scale` belongs to the distinct `rows`."""
+        self._steps += 1
+        state = (self._weights, self._mean, self._square, self._average, self._updated)
+        _update(*state, rows, gradient, scale, rate, self._steps, *self._settings)
+
+    def average(self) -> Floats:
+        remaining = self._settings[2] ** (self._steps - self._updated)
+        return self._weights + (self._average - self._weights) * remaining[:, None].astype(F)
+
+
+@kernel
+def _update(
+    weights: Floats,
+    mean: Floats,
+    square: Floats,
+    average: Floats,
+    updated: Ints,
+    rows: Ints,
+    gradient: Floats,
+    scale: float,
+    rate: float,
+    step: int,
+    momentum: float,
+    decay: float,
+    averaging: float,
+) -> None:
+    size = F(rate / (1 - momentum**step))
+    unbias = F(1 / math.sqrt(1 - _SQUARE_DECAY**step))
+    for r in range(len(rows)):
+        row = rows[r]
+        gap = step - updated[row]
+        updated[row] = step
+        w, m, v, a, g = weights[row], mean[row], square[row], average[row], gradient[r]
+        keep_m, keep_v = F(momentum**gap), F(_SQUARE_DECAY**gap)
+        keep_w, keep_a = F((1 - rate * decay) ** gap), F(averaging ** (gap - 1))
+        for j in range(len(w)):
+            scaled = F(scale) * g[j]
+            # The tiny terms keep idle moments out of the denormal range, where arithmetic crawls.
+            m[j] = keep_m * m[j] + F(1 - momentum) * scaled + F(1e-30)
+            v[j] = keep_v * v[j] + F(1 - _SQUARE_DECAY) * scaled * scaled + F(1e-30)
+        for j in range(len(w)):
+            before = w[j] + (a[j] - w[j]) * keep_a
+            w[j] = keep_w * w[j] - size * m[j] / (np.sqrt(v[j]) * unbias + F(_EPSILON))
+            a[j] = before + F(1 - averaging) * (w[j] - before)

@@ -1,0 +1,38 @@
+"""Find again the data that a run was scored on."""
+
+from dataclasses import fields, replace
+from pathlib import Path
+
+from tagger.config import load_config
+from tagger.errors import TaggerError
+from tagger.formats import Request, read_labelled
+from tagger.models import folder as model_folder
+from tagger.models.base import Card
+from tagger.reading import ReadOptions
+from tagger.sentence import Sentence
+from tagger.training.corpus import digest, hold_out, short_name
+
+
+def own_gold(folder: Path, card: Card, request: Request) -> tuple[list[Sentence], ReadOptions]:
+    """The run's test set, else its dev set, and the options that they were read with."""
+    config = load_config(folder / model_folder.CONFIG, must_exist=False)
+    data = config.data
+    paths = data.test or data.dev or data.train
+    part = "test set" if data.test else "dev set" if data.dev else "dev set, held out from"
+    for path in paths:
+        if not path.exists():
+            raise TaggerError(f"{path}: the model's own data is not here. Name a file to score on.")
+    request.notify(f"scoring on the model's {part} {', '.join(map(short_name, paths))}")
+    given = {
+        f.name: value for f in fields(ReadOptions) if (value := getattr(request.options, f.name))
+    }
+    request = replace(request, options=replace(data.read_options, **given))
+    sentences = [s for path in paths for s in read_labelled(short_name(path), request)[1]]
+    if not (data.test or data.dev):
+        sentences = hold_out(sentences, config.train.seed, card.tagset)[1]
+        if digest(sentences) != model_folder.read_json(folder / model_folder.HISTORY)["dev_sha256"]:
+            raise TaggerError(
+                f"{short_name(paths[0])}: it has changed since training, so the sentences that "
+                "were held out cannot be told from the rest. Name a file to score on."
+            )
+    return sentences, request.options

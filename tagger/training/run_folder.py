@@ -1,0 +1,75 @@
+"""Where a run is written. No run overwrites another unasked."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import count
+from pathlib import Path
+
+from tagger.errors import TaggerError, printable
+from tagger.models import folder as model_folder
+from tagger.training.corpus import short_name
+
+_DRAFT = ".training"  # inside the run folder: an old model stays whole until the new one is
+
+
+def require_free(folder: Path, force: bool) -> None:
+    name = printable(short_name(folder))
+    if os.path.lexists(folder) and not folder.is_dir():
+        raise TaggerError(f"{name}: the output is a file. Name a folder.")
+    if not folder.is_dir() or not any(folder.iterdir()):
+        return
+    is_unfinished = (folder / _DRAFT).is_dir()
+    if not (is_unfinished or model_folder.is_model(folder)):
+        raise TaggerError(
+            f"{name}: the output holds files that tagger did not make, which even --force leaves "
+            "alone. Name another output."
+        )
+    if not force:
+        what = "an unfinished run" if is_unfinished else "a trained model"
+        raise TaggerError(
+            f"{name}: the output holds {what}. Name another, or replace it with --force."
+        )
+
+
+@contextmanager
+def claim(named: Path | None, stem: str, force: bool) -> Iterator[tuple[Path, Path]]:
+    """The run's folder, and a draft whose files move into it if the block succeeds."""
+    folder = named or Path("runs", stem).absolute()
+    is_new = not (named and os.path.lexists(named))
+    try:
+        if named:
+            require_free(folder, force)
+            if force:
+                shutil.rmtree(folder / _DRAFT, ignore_errors=True)
+        else:
+            folder = _numbered(folder)
+        draft = folder / _DRAFT
+        draft.mkdir(parents=True)
+        try:
+            yield folder, draft
+            # The card goes first and comes last, so that two runs' files never pass as a model.
+            (folder / model_folder.CARD).unlink(missing_ok=True)
+            for name in reversed(model_folder.FILES):
+                (draft / name).replace(folder / name)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+            if is_new:
+                with suppress(OSError):  # it holds the model
+                    folder.rmdir()
+    except OSError as error:
+        name = printable(short_name(folder))
+        raise TaggerError(
+            f"{name}: cannot be written: {error.strerror}. Name another output."
+        ) from None
+
+
+def _numbered(folder: Path) -> Path:
+    folder.parent.mkdir(exist_ok=True)
+    for number in count(1):
+        candidate = folder if number == 1 else folder.with_name(f"{folder.name}-{number}")
+        with suppress(FileExistsError):
+            candidate.mkdir()
+            break
+    return candidate

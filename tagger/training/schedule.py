@@ -1,0 +1,65 @@
+"""How long to train, in what steps, and when to stop."""
+
+import math
+from dataclasses import dataclass
+
+from tagger.config import TrainConfig
+
+# Small corpora need more passes and smaller steps than one of this size, and large ones fewer.
+_TYPICAL_TOKENS = 200_000
+_TYPICAL_EPOCHS = 16
+_TYPICAL_BATCH = 800
+_MOST_EPOCHS = 60
+_WARM_UP_STEPS = 100
+
+
+@dataclass(frozen=True)
+class Schedule:
+    epochs: int
+    patience: int
+    batch_tokens: int
+    steps_per_epoch: int
+    peak_rate: float
+
+    @classmethod
+    def fit(cls, config: TrainConfig, tokens: int) -> "Schedule":
+        """The config's values, and for those that it leaves out, what suits the corpus's size."""
+        size = tokens / _TYPICAL_TOKENS
+        epochs = config.epochs or min(_MOST_EPOCHS, max(3, round(_TYPICAL_EPOCHS * size**-0.35)))
+        batch = config.batch_tokens or min(
+            round(_TYPICAL_BATCH * min(size, 4) ** 0.3), math.ceil(tokens / 8)
+        )
+        patience = config.patience or max(5, epochs // 2)
+        return cls(epochs, patience, batch, math.ceil(tokens / batch), config.lr)
+
+    @property
+    def steps(self) -> int:
+        return self.epochs * self.steps_per_epoch
+
+    @property
+    def averaging(self) -> float:
+        """The decay of the weights' moving average, which spans a small part of the run."""
+        return 1 - 1 / min(200, max(1, self.steps / 20))
+
+    def rate(self, progress: float) -> float:
+        """Up in a line, then down in a line. `progress` goes from 0 to 1 over the run."""
+        warm_up = min(0.1, _WARM_UP_STEPS / self.steps)
+        return self.peak_rate * min(progress / warm_up, (1 - progress) / (1 - warm_up))
+
+
+class EarlyStopping:
+    def __init__(self, patience: int) -> None:
+        self._patience = patience
+        self._stale = 0
+        self.best = 0.0
+
+    def is_best(self, score: float) -> bool:
+        """Record an epoch's score. Of equals, the one that trained longer is the better."""
+        # Rare entities can take many epochs to get off zero.
+        self._stale = 0 if score > self.best or self.best == 0 else self._stale + 1
+        self.best = max(self.best, score)
+        return score == self.best
+
+    @property
+    def should_stop(self) -> bool:
+        return self._stale >= self._patience
