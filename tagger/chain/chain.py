@@ -96,8 +96,9 @@ class Chain:
     def viterbi(self) -> Paths:
         """The best path of each sentence. Among equals, lower tags win."""
         arrays = (self.emissions, self.offsets, *self.transitions)
-        tags = paths.viterbi(*arrays)
-        return Paths(tags, paths.score(*arrays, tags))
+        tags, is_sound = paths.viterbi(*arrays)
+        # A maximum steps around NaN, and would pass some other path off as the best.
+        return Paths(tags, np.where(is_sound, paths.score(*arrays, tags), np.nan))
 
     @cached_property
     def _forward(self) -> tuple[Floats, Floats, Floats, Floats, Bools]:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from tagger.arrays import Floats, Ints
+from tagger.arrays import Bools, Floats, Ints
 from tagger.compiled import kernel
 
 
@@ -80,8 +80,10 @@ def _best_arrivals(scores: Floats, pairs: Floats, rivals: Ints, count: int, out:
 
 
 @kernel
-def viterbi(emissions: Floats, offsets: Ints, pairs: Floats, start: Floats, end: Floats) -> Ints:
-    """The best path of each sentence, as (N,) tags."""
+def viterbi(
+    emissions: Floats, offsets: Ints, pairs: Floats, start: Floats, end: Floats
+) -> tuple[Ints, Bools]:
+    """The best path of each sentence as (N,) tags, and whether it met no NaN and no +inf."""
     size = len(start)
     tags = np.empty(len(emissions), np.int64)
     longest = 0
@@ -92,9 +94,14 @@ def viterbi(emissions: Floats, offsets: Ints, pairs: Floats, start: Floats, end:
     step = np.empty(size)
     rivals = np.empty(size, np.int64)
     into = pairs.T.copy()
+    is_sound = np.ones(len(offsets) - 1, np.bool_)
     highest, lowest = np.empty(size), np.empty(size)
     for i in range(size):
-        highest[i], lowest[i] = pairs[i].max(), pairs[i].min()
+        highest[i], lowest[i] = -math.inf, math.inf
+        for j in range(size):
+            highest[i], lowest[i] = max(highest[i], pairs[i, j]), min(lowest[i], pairs[i, j])
+            if not (pairs[i, j] < math.inf and end[j] < math.inf):
+                is_sound[:] = False
     for s in range(len(offsets) - 1):
         low, length = offsets[s], offsets[s + 1] - offsets[s]
         if length == 0:
@@ -105,8 +112,10 @@ def viterbi(emissions: Floats, offsets: Ints, pairs: Floats, start: Floats, end:
             leader, peak = 0, -math.inf
             for j in range(size):
                 step[j] += emissions[low + t, j]
+                is_sound[s] &= step[j] < math.inf
                 if step[j] > peak:
                     leader, peak = j, step[j]
+            peak = peak if peak > -math.inf else 0.0
             count = 0
             for j in range(size):
                 # Without the peak, one huge score would round away all the small ones after it.
@@ -121,4 +130,4 @@ def viterbi(emissions: Floats, offsets: Ints, pairs: Floats, start: Floats, end:
         for t in range(length - 2, -1, -1):
             tag = _best_with(best[t], into[tag])
             tags[low + t] = tag
-    return tags
+    return tags, is_sound

@@ -1,5 +1,6 @@
 """Run a trained network without torch: cached word vectors, the recurrence, the output layer."""
 
+import os
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -66,9 +67,11 @@ class NeuralModel:
 
 
 def onnx_words(graph: bytes, table: Floats) -> WordFunction:
+    # ONNX Runtime reports its use over the network unless this is set before it starts.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
 
-    onnxruntime.disable_telemetry_events()
+    onnxruntime.disable_telemetry_events()  # the same, for builds that ignore the variable
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # the callers are threads already
     options.log_severity_level = 4

@@ -1,0 +1,55 @@
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+import safetensors.numpy
+
+from tagger import Tagger, TaggerError
+
+NEEDED = ["model.json", "vocabulary.json", "weights.safetensors", "words.onnx"]
+
+
+@pytest.fixture
+def copy(ner_model):
+    return Path(shutil.copytree(ner_model, "copy"))
+
+
+def test_a_copy_predicts_alone(copy, ner_model):
+    texts = ["Ada Lovelace left Oslo."]
+    assert Tagger.load(copy).tag_text(texts) == Tagger.load(ner_model).tag_text(texts)
+    assert {path.suffix for path in copy.iterdir()} == {".json", ".yaml", ".safetensors", ".onnx"}
+
+
+@pytest.mark.parametrize("name", NEEDED)
+@pytest.mark.parametrize("damage", ["missing", "truncated"])
+def test_a_damaged_file_is_named(copy, name, damage):
+    data = (copy / name).read_bytes()
+    (copy / name).unlink()
+    if damage == "truncated":
+        (copy / name).write_bytes(data[: len(data) // 2])
+    with pytest.raises(TaggerError, match=name):
+        Tagger.load(copy)
+
+
+@pytest.mark.parametrize("name", NEEDED)
+def test_a_file_of_another_run_is_refused(copy, pos_model, name):
+    shutil.copy(pos_model / name, copy / name)
+    with pytest.raises(TaggerError, match="damaged"):
+        Tagger.load(copy)
+
+
+def test_a_newer_format_is_refused(copy):
+    card = json.loads((copy / "model.json").read_text())
+    (copy / "model.json").write_text(json.dumps(card | {"format_version": 99}))
+    with pytest.raises(TaggerError, match=r"version 99.*Upgrade"):
+        Tagger.load(copy)
+
+
+def test_changed_weights_give_no_tags(copy):
+    weights = safetensors.numpy.load_file(copy / "weights.safetensors")
+    weights["output.bias"][1] = np.nan
+    safetensors.numpy.save_file(weights, copy / "weights.safetensors")
+    with pytest.raises(TaggerError, match="damaged"):
+        Tagger.load(copy).tag([["Ada"]])

@@ -1,0 +1,43 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from tagger.models import vector_cache
+
+
+@pytest.fixture
+def computed():
+    return []
+
+
+@pytest.fixture
+def cache(monkeypatch, computed):
+    def compute(forms):
+        computed.extend(forms)
+        return np.array([[float(form)] * 2 for form in forms], np.float32)
+
+    monkeypatch.setattr(vector_cache, "_MOST_FORMS", 32)
+    return vector_cache.VectorCache(compute, width=2)
+
+
+def test_a_form_in_use_is_computed_once_while_others_come_and_go(cache, computed):
+    for number in range(1, 200):
+        assert cache.vectors(["0", str(number)])[:, 0].tolist() == [0, number]
+    cache.vectors(["1", "199"])
+    assert [computed.count(form) for form in ("0", "1", "199")] == [1, 2, 1]
+
+
+def test_threads_get_the_right_rows(cache):
+    def is_right(seed):
+        numbers = np.random.default_rng(seed).permutation(100)[: seed % 60]
+        return cache.vectors([str(n) for n in numbers])[:, 1].tolist() == numbers.tolist()
+
+    with ThreadPoolExecutor(4) as pool:
+        assert all(pool.map(is_right, range(2000)))
+
+
+def test_a_long_form_is_not_kept(cache, computed):
+    for _ in range(2):
+        cache.vectors(["0" * 1000])
+    assert len(computed) == 2

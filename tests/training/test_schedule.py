@@ -1,0 +1,25 @@
+import pytest
+
+from tagger.config import TrainConfig
+from tagger.training.schedule import EarlyStopping, Schedule
+
+
+def test_more_data_means_fewer_epochs_but_more_steps():
+    schedules = [Schedule.fit(TrainConfig(), 10**power) for power in range(3, 8)]
+    epochs, steps = [s.epochs for s in schedules], [s.steps for s in schedules]
+    assert epochs == sorted(epochs, reverse=True) and epochs[-1] >= 3
+    assert steps == sorted(steps) and steps[0] >= 400
+
+
+def test_the_rate_rises_to_the_config_and_falls_to_zero():
+    schedule = Schedule.fit(TrainConfig(epochs=2, lr=0.5), 1000)
+    assert [schedule.rate(p) for p in (0, 0.05, 0.1, 0.55, 1)] == pytest.approx(
+        [0, 0.25, 0.5, 0.25, 0]
+    )
+
+
+def test_early_stopping_waits_out_zeros_and_keeps_the_later_of_equals():
+    stopping = EarlyStopping(patience=2)
+    seen = [(stopping.is_best(s), stopping.should_stop) for s in (0, 0, 0, 0.5, 0.4, 0.6, 0.6, 0.5)]
+    assert [best for best, _ in seen] == [True, True, True, True, False, True, True, False]
+    assert [stop for _, stop in seen] == [False] * 7 + [True]
