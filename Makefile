@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := -m pip install --quiet --constraint constraints.txt
+
+.PHONY: install demo test lint bench
+
+install: .venv/.installed
+
+.venv/.installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/python $(PIP) --editable '.[dev]'
+	touch $@
+
+demo: install
+	$(BIN)/tagger train configs/demo.yaml --set output=runs/demo --force > /dev/null
+	$(BIN)/tagger eval --model runs/demo
+	echo "Ingrid Solberg moved to Lisbon to work for Norvik Bank." | $(BIN)/tagger predict --model runs/demo
+
+test: install
+	$(BIN)/pytest
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+.venv-peers/.installed: scripts/bench/peers.txt constraints.txt
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/python $(PIP) --requirement $<
+	touch $@
+
+bench: install .venv-peers/.installed
+	$(BIN)/python -m scripts.bench $(ARGS)

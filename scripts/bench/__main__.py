@@ -1,0 +1,33 @@
+"""Measure, and write the tables into docs/performance.md. Run nothing else meanwhile."""
+
+import argparse
+import re
+
+from scripts.bench import accuracy, commands, layer, speed
+from scripts.bench.harness import CORPORA, ROOT, WORK
+
+PARTS = {"layer": layer, "speed": speed, "commands": commands, "accuracy": accuracy}
+PAGE = ROOT / "docs" / "performance.md"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)}; default: all"
+    )
+    names = parser.parse_args().parts or list(PARTS)
+    if not PARTS.keys() >= set(names):
+        parser.error(f"the parts are {', '.join(PARTS)}")
+    if names != ["layer"] and not (CORPORA / "conll2003").is_dir():
+        raise SystemExit("error: the corpora are missing. data/README.md says how to get them.")
+    WORK.mkdir(parents=True, exist_ok=True)
+    for name in names:
+        for key, text in PARTS[name].measure().items():
+            print(f"\n{text}\n", flush=True)
+            before, _, after = re.split(
+                f"(?s)(<!-- {key} -->.*<!-- /{key} -->)", PAGE.read_text("utf-8")
+            )
+            PAGE.write_text(f"{before}<!-- {key} -->\n{text}\n<!-- /{key} -->{after}", "utf-8")
+
+
+main()

@@ -1,0 +1,1 @@
+"""Other taggers behind one small command line. They run in an environment of their own."""
