@@ -45,19 +45,25 @@ def foreign_tags(sentences: Sequence[Sentence], scheme: Scheme) -> Iterator[Faul
     """The tags that are not of the scheme's kind at all."""
     distinct = set(chain.from_iterable(s.tags or () for s in sentences))
     foreign = {tag for tag in distinct if not scheme.accepts(tag)}
+    foreign |= {tag for tag in distinct if tag != _trimmed(tag)}
     if scheme.name in PREFIXES and any(map(is_typed, distinct)):
         foreign |= {tag for tag in distinct if parts(tag) and not is_typed(tag)}
     if scheme.name == "io" and not all(tag.isdecimal() for tag in distinct - OUTSIDE):
         foreign |= distinct & {"0"}
     kind = f"{'a' if scheme.name[0] == 'b' else 'an'} {scheme.name.upper()}"
+    kind = kind if scheme.has_spans else "a usable"
     for sentence in sentences if foreign else ():
         for index, tag in enumerate(sentence.tags or ()):
             if tag in foreign:
                 advice = _advice(tag, scheme, distinct - foreign)
+                if sentence is sentences[0] and index == 0 and tag.isalpha():
+                    advice += ' If this row is a header, call its columns "token" and "tag".'
                 yield Fault(sentence.where(index), f"{quote(tag)} is not {kind} tag. {advice}")
 
 
 def _advice(tag: str, scheme: Scheme, known: set[str]) -> str:
+    if tag != _trimmed(tag):
+        return "Remove the space or invisible character at its edge."
     if tag == "0":
         return 'Did you mean "O" (the letter)?'
     if scheme.name == "io":
@@ -68,6 +74,10 @@ def _advice(tag: str, scheme: Scheme, known: set[str]) -> str:
     if guess := nearest(tag, sorted(known), cutoff=0.6):
         return f"Did you mean {quote(guess)}?"
     return f'A tag is "O", or a prefix and a label, such as "B-PER". {_PLAIN}'
+
+
+def _trimmed(tag: str) -> str:
+    return tag.strip().strip("\u200b\u200e\u200f\u2060\ufeff")
 
 
 def illegal_sequences(sentences: Iterable[Sentence], scheme: Scheme) -> list[Fault]:
