@@ -4,11 +4,15 @@ from functools import partial
 
 from tagger.errors import TaggerError
 from tagger.formats.base import Block, EditableBlock, Landmark, Reader, Request, Want, Writer
-from tagger.formats.conll import ConllReader, ConllWriter
-from tagger.formats.conllu import ConlluReader, ConlluWriter
+from tagger.formats.conll import ConllReader
+from tagger.formats.conll_output import ConllWriter
+from tagger.formats.conllu import ConlluReader
+from tagger.formats.conllu_output import ConlluWriter
 from tagger.formats.detection import detect_format, shows_layout
-from tagger.formats.jsonl import JsonlReader, JsonlWriter
-from tagger.formats.sheet import SheetReader, SheetWriter
+from tagger.formats.jsonl import JsonlReader
+from tagger.formats.jsonl_output import JsonlWriter
+from tagger.formats.sheet import SheetReader
+from tagger.formats.sheet_output import SheetWriter
 from tagger.formats.source import Source
 from tagger.formats.text import TextReader, TextWriter, TokensReader, TokensWriter
 from tagger.reading import Format

@@ -1,7 +1,7 @@
 """The interface of every format."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import ClassVar
@@ -48,6 +48,7 @@ class Request:
     is_streaming: bool = False  # settle the layout of a live pipe from what has come
     notify: Notify = ignore
     on_bad_row: Callable[[TaggerError], None] = _refuse  # if it returns, reading goes on
+    cuts: Mapping[str, Sentence] = field(default_factory=dict)  # texts to cut as in another file
 
 
 @dataclass
@@ -80,6 +81,7 @@ class Reader(ABC):
         self.tag_key: ColumnKey | None = None  # for a `Landmark`
         self.has_extras = False  # more than tokens and tags, which other formats leave behind
         self.cuts_text = False  # the tokens are the splitter's
+        self.cuts: dict[str, Sentence] = {}  # by text, in a file of predictions
         self._settle(sample)
 
     def __iter__(self) -> Iterator[Block]:

@@ -50,8 +50,8 @@ def tag_with_spans(sentence: Sentence, items: list[Any]) -> None:
 def _span(item: Any, text: str, where: str) -> Span:
     stated = None
     if isinstance(item, dict):
-        start = item.get("start", item.get("start_offset"))
-        end = item.get("end", item.get("end_offset"))
+        start = item.get("start_char", item.get("start", item.get("start_offset")))
+        end = item.get("end_char", item.get("end", item.get("end_offset")))
         label, stated = item.get("label", item.get("type")), item.get("text")
     else:
         start, end, label, *_ = [*item, None, None, None] if isinstance(item, list) else [None] * 3

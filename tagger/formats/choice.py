@@ -17,6 +17,7 @@ TAG_NAMES = (
     *("tag", "tags", "gold", "nertag", "nertags", "ner", "label", "labels", "nerlabel", "ne"),
     *("entity", "bio", "iob", "upos", "pos", "postag", "postags", "xpos", "chunk", "chunktags"),
 )
+_FLAGS = {Want.BOTH: "--gold-column", Want.PREDICTED: "--predicted-column"}
 
 
 class Choice(NamedTuple):
@@ -30,12 +31,17 @@ def plain_name(name: str | None) -> str:
     return re.sub(r"[\W_]+", "", (name or "").lower())
 
 
+def is_tag_name(name: str | None) -> bool:
+    plain = plain_name(name)
+    return plain in TAG_NAMES or "tag" in plain
+
+
 class Chooser:
     def __init__(self, where: str, columns: Sequence[Column], request: Request) -> None:
         self._where = where
         self._columns = [_with_class_names(c, request.options.labels) for c in columns]
         self._request = request
-        self._flag = "--gold-column" if request.want is Want.BOTH else setting("tag_column")
+        self._flag = _FLAGS.get(request.want) or setting("tag_column")
 
     def find(self, key: ColumnKey) -> Column:
         for matches in (
@@ -51,7 +57,9 @@ class Chooser:
         options = self._request.options
         if options.token_column is not None:
             return self.find(options.token_column)
-        taken = [self.find(key) for key in (options.tag_column, options.predicted_column) if key]
+        # In a file of predictions, the number of the gold file's tag column means nothing.
+        gold = None if self._request.want is Want.PREDICTED else options.tag_column
+        taken = [self.find(key) for key in (gold, options.predicted_column) if key]
         columns = [column for column in self._columns if column not in taken]
         if not columns:
             raise self._error("the tag column is the only column. Each row needs a token too.")
@@ -83,7 +91,7 @@ class Chooser:
                 raise self._error(f"{gold} holds the {role}. Name another with {self._flag}.")
         else:
             others = [c for c in columns if c is not predicted and plain_name(c.name) != PREDICTED]
-            others = [column for column in others if not column.is_empty and not column.is_index]
+            others = list(filter(_could_hold_tags, others))
             gold = self._gold_for(predicted, others) if predicted else self._gold(others)
         if gold is None:
             if want.needs_tags:
@@ -91,6 +99,8 @@ class Chooser:
                     "found tokens, but no column of gold tags. Put each token's tag beside it, "
                     f"after a tab or a space, or name the column with {self._flag}."
                 )
+            if self._request.landmark is None and (unused := _first_named(columns, [PREDICTED])):
+                self._note(f"{unused} is not taken for gold tags", self._flag)
             return Choice()
         has_twin = any(c is not gold and c.likeness(gold) is Likeness.LIKE for c in columns)
         return Choice(gold, predicted, gold.key if gold.name or has_twin else None)
@@ -101,7 +111,10 @@ class Chooser:
             return self.find(request.options.predicted_column)
         if named := _first_named(columns[::-1], [PREDICTED]):
             return named
-        columns = [column for column in columns if not column.is_empty and not column.is_index]
+        columns = list(filter(_could_hold_tags, columns))
+        key = request.options.tag_column
+        if request.want is Want.PREDICTED and (same := _named(columns, [plain_name(str(key))])):
+            return same[0]
         if request.want is Want.PREDICTED and columns and columns[-1].number is None:
             return self._by_content(columns) or columns[-1]
         if not columns or columns[-1].number is None:
@@ -112,9 +125,12 @@ class Chooser:
         like = _likest(columns, predicted)
         if not like:
             seen = some([quote(tag) for tag, _ in predicted.counts.most_common(4)], 4)
+            has_classes = any(c.is_numeric and is_tag_name(c.name) for c in columns)
             raise self._error(
                 f"no other column has labels like those predicted in {predicted} ({seen}). Give "
                 "the gold file first, or choose with --gold-column and --predicted-column."
+                + " Name class numbers with --labels."
+                * has_classes
             )
         before = [c for c in like if (c.number or 0) < (predicted.number or 1)] or like
         nearest = _first_named(like, ["tags", "gold"]) or before[-1]
@@ -203,6 +219,11 @@ def _first_named(columns: Sequence[Column], names: Sequence[str]) -> Column | No
     return next(iter(_named(columns, names)), None)
 
 
+def _could_hold_tags(column: Column) -> bool:
+    """Class numbers can run 0, 1, 2 by chance, so a name outweighs the look of an index."""
+    return not column.is_empty and (not column.is_index or is_tag_name(column.name))
+
+
 def _likest(columns: Sequence[Column], other: Column) -> list[Column]:
     likeness = [column.likeness(other) for column in columns]
     best = max([Likeness.POSSIBLE, *likeness])
@@ -215,6 +236,6 @@ def _agreement(one: Column, other: Column) -> int:
 
 def _with_class_names(column: Column, names: Sequence[str] | None) -> Column:
     by_number = {str(number): name for number, name in enumerate(names or ())}
-    if not names or not column.counts.keys() <= by_number.keys() or column.is_index:
+    if not names or not column.counts.keys() <= by_number.keys() or not _could_hold_tags(column):
         return column
     return replace(column, sentences=[[by_number[c] for c in cells] for cells in column.sentences])

@@ -5,12 +5,20 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from itertools import pairwise
+from string import digits
+from typing import NamedTuple
 
+from tagger.formats.cells import has_bare_quotes, unquoted
 from tagger.formats.column import looks_prefixed
 from tagger.formats.paragraphs import DOCUMENT_MARK, is_blank
 
+RANGE = re.compile(r"\d+[-.]\d+\t")  # a CoNLL-U range or empty node
+
 _WORDS = re.compile(r"[^ \t]+")
 _METADATA = re.compile(r"#+ *[^\W\d][\w.:-]*(?: [\w.:-]+)? *=(?: |[^\s]|$)")
+_DOCUMENT = re.compile(rf'^(?!# )(?:.*[ \t])?\ufeff?"?{DOCUMENT_MARK}"?(?:[ \t]|$)')
+_EMPTY_CELLS = re.compile(r'""(?:\t"")+')
 _REMARK = re.compile(r"#+ +\S|##+$")
 
 
@@ -27,19 +35,22 @@ class Layout:
     separator: str = "\t"  # a space stands for any run of spaces and tabs
     width: int = 1
     header: list[str] | None = None
+    may_quote: bool = False  # a spreadsheet may have put quotes around cells
+    has_ranges: bool = False
     # The values of the columns that hold labels, by index. They tell "# NN" from "# note".
     labels: dict[int, frozenset[str]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, lines: Sequence[str]) -> "Layout":
         """The separator and the width that most rows have."""
-        rows = [line for line in lines if not is_blank(line) and not is_document_mark(line)]
+        rows = [r for r in lines if not (is_blank(r) or _EMPTY_CELLS.fullmatch(r))]
+        rows = [row for row in rows if not is_document_mark(row)]
         rows = [r for r in rows if r[0] != "#"] or [r for r in rows if not _METADATA.match(r)]
         if not rows:
             return cls()
-        tabbed = [row for row in rows if "\t" in row.strip(" \t")]
-        widths = Counter(len(_WORDS.findall(row)) for row in rows)
+        tabbed = [row for row in rows if "\t" in row.rstrip(" \t").lstrip("\t")]
         if 2 * len(tabbed) < len(rows):
+            widths = Counter(len(_WORDS.findall(row)) for row in rows)
             width = max(widths, key=lambda w: (widths[w], w))
             return cls(" " if width > 1 else "\t", width)
         # Cells at the end of a row may be empty, and rows may end in stray tabs.
@@ -47,10 +58,15 @@ class Layout:
         fits = {
             w: sum(n for (low, high), n in ranges.items() if low <= w <= high) for w, _ in ranges
         }
-        return cls("\t", max(fits, key=lambda w: (fits[w], w)))
+        width = max(fits, key=lambda w: (fits[w], w))
+        return cls("\t", width, may_quote=not has_bare_quotes(rows))
 
     def cells(self, line: str) -> list[str]:
         """The cells of a row: `width` of them, unless the row is ragged."""
+        cells = self.cells_as_typed(line)
+        return unquoted(cells) if self.may_quote and '"' in line else cells
+
+    def cells_as_typed(self, line: str) -> list[str]:
         if self.separator == " " or self.width == 1:
             return _WORDS.findall(line)
         cells = [cell.strip(" ") or cell for cell in line.split("\t")]
@@ -73,18 +89,28 @@ class Layout:
         cells = text.split(self.separator)[:-1]
         closers = cells[self.width :: self.width + 1]
         is_even = len(cells) == len(rows) * (self.width + 1) and closers.count("\n") == len(rows)
-        has_runs = self.separator == " " and "" in cells
-        return cells if is_tidy and is_even and not has_runs else None
+        if not (is_tidy and is_even) or (self.separator == " " and "" in cells):
+            return None
+        if self.may_quote and '"' in text:
+            for index in [i for i, row in enumerate(rows) if '"' in row]:
+                start = index * (self.width + 1)
+                cells[start : start + self.width] = self.cells(rows[index])
+        return cells
 
     def kind(self, line: str, in_sentence: bool) -> Kind:
-        if is_blank(line):
+        if is_blank(line) or (self.may_quote and _EMPTY_CELLS.fullmatch(line)):
             return Kind.BLANK
         if is_document_mark(line):
             return Kind.DOCUMENT
         if self.header and not in_sentence and self.cells(line.lstrip("\ufeff")) == self.header:
             return Kind.HEADER
-        if line[0] != "#":
-            return Kind.ROW
+        if self.has_ranges and RANGE.match(line):
+            return Kind.COMMENT
+        line = line.removeprefix("\ufeff")  # files that were joined keep their marks
+        return self._hash_kind(line, in_sentence) if line[:1] == "#" else Kind.ROW
+
+    def _hash_kind(self, line: str, in_sentence: bool) -> Kind:
+        """Tell a comment from a token that starts with "#"."""
         cells = self.cells(line)
         is_spaced = self.separator == " " or "\t" not in line
         if _METADATA.match(line) and (" " in line or len(cells) != self.width) and is_spaced:
@@ -92,7 +118,9 @@ class Layout:
             return Kind.ROW if is_token else Kind.COMMENT
         if len(cells) == self.width and (in_sentence or self._has_labels(cells)):
             return Kind.ROW
-        if len(cells) == self.width and not is_spaced and not self._expects_spans():
+        # A hashtag's label may be one that the sample lacks, or a typing error.
+        is_hashtag = len(cells) == self.width and (not is_spaced or cells[0].strip("#"))
+        if is_hashtag and (not self._expects_prefixes() or _could_be_typing_error(cells[-1])):
             return Kind.ROW
         # What may be a token with a cell missing is a ragged row, and is refused as one.
         if cells[-1] == "O" or looks_prefixed(cells[-1]):
@@ -100,8 +128,8 @@ class Layout:
         is_remark = _REMARK.match(line) or (not in_sentence and (len(cells) > 1 or " " in line))
         return Kind.COMMENT if is_remark else Kind.ROW
 
-    def _expects_spans(self) -> bool:
-        return any("O" in known for known in self.labels.values())
+    def _expects_prefixes(self) -> bool:
+        return any(any(map(looks_prefixed, known)) for known in self.labels.values())
 
     def _has_labels(self, cells: list[str]) -> bool:
         return all(
@@ -115,8 +143,54 @@ class Layout:
         )
 
 
+class Outline(NamedTuple):
+    """Indices into a stretch of lines."""
+
+    rows: list[int]
+    ends: list[int]  # of the sentences, as indices into `rows`, from 0
+    others: list[tuple[int, Kind]]  # neither rows nor blank
+
+
+def outline(lines: list[str], layout: Layout) -> Outline:
+    # Only these lines can be anything but a row.
+    openers = "# \t\ufeff" + '"' * layout.may_quote + digits * layout.has_ranges
+    openers += layout.header[0][:1] if layout.header else ""
+    doubtful = [i for i, line in enumerate(lines) if line[:1] in openers or DOCUMENT_MARK in line]
+    rows: list[int] = []
+    ends = [0]
+    others: list[tuple[int, Kind]] = []
+    position = 0
+    for index in doubtful:
+        line = lines[index]
+        kind = layout.kind(line, index > position or len(rows) > ends[-1]) if line else Kind.BLANK
+        if kind is Kind.ROW:
+            continue
+        rows += range(position, index)
+        position = index + 1
+        if kind is not Kind.BLANK:
+            others.append((index, kind))
+        if kind is not Kind.COMMENT and len(rows) > ends[-1]:
+            ends.append(len(rows))
+    rows += range(position, len(lines))
+    if len(rows) > ends[-1]:
+        ends.append(len(rows))
+    return Outline(rows, ends, others)
+
+
+def sample_rows(lines: list[str], layout: Layout) -> list[list[list[str]]]:
+    """The rows of each sentence, without the ragged ones."""
+    rows, ends, _ = outline(lines, layout)
+    sentences = ([layout.cells(lines[i]) for i in rows[a:b]] for a, b in pairwise(ends))
+    kept = ([row for row in cells if len(row) == layout.width] for cells in sentences)
+    return [rows for rows in kept if rows]
+
+
 def is_document_mark(line: str) -> bool:
-    return DOCUMENT_MARK in line and DOCUMENT_MARK in _WORDS.findall(line.lstrip("\ufeff"))
+    return DOCUMENT_MARK in line and _DOCUMENT.search(line) is not None
+
+
+def _could_be_typing_error(cell: str) -> bool:
+    return cell == "0" or cell.isupper()
 
 
 def _is_code(cell: str) -> bool:

@@ -1,38 +1,25 @@
 """CoNLL-U. The tokens are the syntactic words: ranges and empty nodes are passed through."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from tagger import limits
 from tagger.errors import TaggerError, counted, quote
 from tagger.formats.base import (
-    EditableBlock,
     Reader,
-    SentenceWriter,
     Want,
-    require_writable,
 )
 from tagger.formats.choice import Chooser
 from tagger.formats.column import Column, Likeness, landmark_column, looks_prefixed
 from tagger.formats.conllu_fields import EMPTY, MISC, NAMES, Field, entries
+from tagger.formats.conllu_output import MARK, ConlluBlock, Words
 from tagger.formats.paragraphs import is_blank, whole_sentences
 from tagger.reading import ColumnKey, setting
-from tagger.sentence import Prediction, Sentence
+from tagger.sentence import Sentence
 
-MARK = "# predicted = "
-
+_OTHER_COLUMNS = "If the file has other columns, read it with --from conll."
 _OTHER_ID = re.compile(r"\d+[-.]\d+")
-
-
-@dataclass(slots=True)
-class Words:
-    """One sentence, within a stretch of lines."""
-
-    first: int = -1  # the index of its first line that is no comment
-    indices: list[int] = field(default_factory=list)
-    rows: list[list[str]] = field(default_factory=list)
-    predicted: tuple[str, ...] = ()  # the fields that a comment marks as predicted
 
 
 class ConlluReader(Reader):
@@ -41,8 +28,8 @@ class ConlluReader(Reader):
     def _settle(self, sample: list[str]) -> None:
         request, options = self.request, self.request.options
         sentences = self._parse(sample, 1, lambda _: None)
-        marked = [name for words in sentences for name in words.predicted]
         keys = dict.fromkeys(k for words in sentences for r in words.rows for k in entries(r[MISC]))
+        marked = [n for words in sentences for n in words.predicted if n in NAMES or n in keys]
         self._sample = sentences
         self._fields = [*map(Field, NAMES), *map(self._misc_field, list(keys)[:100])]
         self._predicted: Field | None = None
@@ -89,13 +76,15 @@ class ConlluReader(Reader):
         if suiting.key == landmark.key:
             return suiting
         model = landmark_column(landmark)
-        for candidate in sorted(self._fields[3:], key=lambda f: f.name != suiting.name):
-            if (
-                candidate.name != "misc"
-                and self._column(candidate).likeness(model) is Likeness.LIKE
-            ):
-                return candidate
-        return suiting
+        moved = {"misc", *(Field(name).gold.name for name in marked)}
+        places = [place for place in self._fields[3:] if place.name not in moved]
+        likeness = {place: self._likeness(place, model, place.name in marked) for place in places}
+        best = max(places, key=lambda place: (likeness[place], place.name == suiting.name))
+        return best if likeness[best] else suiting
+
+    def _likeness(self, place: Field, model: Column, is_marked: bool) -> Likeness:
+        column = self._column(place.gold if is_marked else place)
+        return Likeness.UNRELATED if column.is_empty else column.likeness(model)
 
     def _could_hold_tags(self, place: Field) -> bool:
         is_usual = place.name in ("upos", "xpos", "feats") or place.absent == "O"
@@ -112,7 +101,7 @@ class ConlluReader(Reader):
 
     def _misc_field(self, key: str) -> Field:
         values = set(self._column(Field(key)).counts) - {EMPTY}
-        return Field(key, "O" if all(v == "O" or looks_prefixed(v) for v in values) else EMPTY)
+        return Field(key, "O" if "O" in values or all(map(looks_prefixed, values)) else EMPTY)
 
     def _column(self, place: Field) -> Column:
         return Column(None, place.name, [place.read(words.rows) for words in self._sample])
@@ -121,7 +110,7 @@ class ConlluReader(Reader):
         place = self._field.gold if self._field.name in words.predicted else self._field
         return (replace(place, absent=absent) if absent else place).read(words.rows)
 
-    def _blocks(self) -> Iterator["ConlluBlock"]:
+    def _blocks(self) -> Iterator[ConlluBlock]:
         want = self.request.want
         for first_line, lines in whole_sentences(self.source):
             parsed = self._parse(lines, first_line, self.request.on_bad_row)
@@ -136,15 +125,10 @@ class ConlluReader(Reader):
                     sentence.tags = self._gold(words)
                 if want is Want.BOTH and self._predicted:
                     sentence.predicted = self._predicted.read(words.rows)
-                if (
-                    want.needs_tags
-                    and self._field.name == "upos"
-                    and EMPTY in (sentence.tags or ())
-                ):
-                    line = numbers[(sentence.tags or []).index(EMPTY)]
-                    raise self.source.error(
-                        line, 'the word has no UPOS tag. Add one; "X" is "other".'
-                    )
+                tags = sentence.tags or []
+                if want.needs_tags and self._field.name == "upos" and EMPTY in tags:
+                    message = 'the word has no UPOS tag. Add one; "X" is "other".'
+                    raise self.source.error(numbers[tags.index(EMPTY)], message)
                 sentences.append(sentence)
             yield ConlluBlock(sentences, lines, parsed, self._field, self.source.newline)
 
@@ -182,59 +166,9 @@ class ConlluReader(Reader):
 
 def _problem(row: list[str]) -> str | None:
     if len(row) != len(NAMES):
-        return f"has {counted(len(row), 'tab-separated field')}; CoNLL-U has 10."
+        return f"has {counted(len(row), 'tab-separated field')}; CoNLL-U has 10. {_OTHER_COLUMNS}"
     if not (row[0].isdecimal() or _OTHER_ID.fullmatch(row[0])):
         return "does not start with an ID such as 3, 3-4 or 3.1."
     if "" in row:
         return f'has an empty {NAMES[row.index("")].upper()} field. Write "_" there.'
     return None
-
-
-@dataclass
-class ConlluBlock(EditableBlock):
-    lines: list[str]
-    words: list[Words]
-    place: Field
-    newline: str
-
-    def with_predictions(self, predictions: Sequence[Prediction]) -> str:
-        lines = self.lines.copy()
-        for sentence, words, prediction in zip(
-            self.sentences, self.words, predictions, strict=True
-        ):
-            require_writable(sentence, prediction.tags, "CoNLL-U", "\t")
-            is_new = self.place.name not in words.predicted
-            if is_new:
-                self.place.gold.write(words.rows, Field(self.place.name).read(words.rows))
-            self._put(lines, words, self.place, prediction.tags)
-            if is_new:
-                lines[words.first] = f"{MARK}{self.place.name}{self.newline}{lines[words.first]}"
-        return self.newline.join([*lines, ""])
-
-    def with_tags(self, tags: Sequence[list[str]]) -> str:
-        lines = self.lines.copy()
-        for words, values in zip(self.words, tags, strict=True):
-            is_moved = self.place.name in words.predicted
-            self._put(lines, words, self.place.gold if is_moved else self.place, values)
-        return self.newline.join([*lines, ""])
-
-    @staticmethod
-    def _put(lines: list[str], words: Words, place: Field, values: list[str]) -> None:
-        place.write(words.rows, values)
-        for index, row in zip(words.indices, words.rows, strict=True):
-            lines[index] = "\t".join(row)
-
-
-class ConlluWriter(SentenceWriter):
-    def _write(self, sentence: Sentence) -> str:
-        place = Field.suiting(self.landmark)
-        for cells in (sentence.tokens, sentence.tags, sentence.predicted):
-            require_writable(sentence, cells or [], "CoNLL-U", "\t")
-        rows = [[str(n), token, *[EMPTY] * 8] for n, token in enumerate(sentence.tokens, 1)]
-        comments = [f"# sent_id = {self._count}"]
-        if sentence.predicted:
-            comments.append(MARK + place.name)
-            place.write(rows, sentence.predicted)
-        if sentence.tags:
-            (place.gold if sentence.predicted else place).write(rows, sentence.tags)
-        return "\n".join([*comments, *map("\t".join, rows), "", ""])

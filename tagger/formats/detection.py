@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from tagger.errors import TaggerError
 from tagger.formats.base import Request
 from tagger.formats.choice import TOKEN_NAMES, plain_name
-from tagger.formats.column import looks_prefixed
-from tagger.formats.conll import outline, sample_rows
-from tagger.formats.conll_layout import Layout, is_document_mark
+from tagger.formats.column import Column, looks_prefixed
+from tagger.formats.conll_layout import Layout, is_document_mark, outline, sample_rows
 from tagger.formats.paragraphs import is_blank
-from tagger.formats.sheet import find_header
+from tagger.formats.sheet import find_header, numbers_sentences
 from tagger.formats.source import Source
-from tagger.formats.table import SENTENCE_NAMES, columns_of, is_header
+from tagger.formats.table import SENTENCE_NAMES, columns_of, holds_sentences, is_header
 from tagger.reading import Format, ReadOptions
+from tagger.schemes import OUTSIDE, is_typed, label_of
 
 _BY_SUFFIX: dict[str, Format] = {
     **dict.fromkeys([".jsonl", ".ndjson", ".json"], "jsonl"),
@@ -26,6 +26,7 @@ _JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"')
 _CONLLU_ROW = re.compile(r"\d+(?:[-.]\d+)?(?:\t[^\t]*){9}\t*")
 # A clause of a script that is written without spaces: Thai to Burmese, kana, Han.
 _UNSPACED_CLAUSE = re.compile("[\u0e00-\u109f\u3040-\u30ff\u3400-\u9fff]{5}|\\w[。！？，]")
+_SHEET_ROW = re.compile(r"[,;](?:O|[BIMELSU]-[\w-]+)$")
 _MANY_ROWS = 6  # prose does not have so many lines of one length
 _LINES_TO_JUDGE = 2000
 
@@ -53,8 +54,10 @@ def guess_format(source: Source, lines: list[str], request: Request) -> Format |
         is_declared_otherwise = (
             filled[0].startswith("# global.columns") and "UPOS XPOS" not in filled[0]
         )
-        return "conll" if is_declared_otherwise else "conllu"
-    if _is_sheet(lines, options):
+        # MISC holds keys with values, so bare tags there are a column of another format.
+        ends_in_tags = Column(None, None, [[row.split("\t")[-1] for row in rows]]).has_spans
+        return "conll" if is_declared_otherwise or ends_in_tags else "conllu"
+    if _is_sheet(lines, options) or _is_sheet_without_header(lines):
         return "csv"
     is_named = source.suffix in _COLUMN_SUFFIXES or options.token_column or options.tag_column
     if is_named or not filled or any(map(is_document_mark, filled)):
@@ -88,7 +91,35 @@ def _is_sheet(lines: list[str], options: ReadOptions) -> bool:
     delimiter, index = found
     names = {plain_name(cell) for cell in lines[index].split(delimiter)}
     has_sentences = not SENTENCE_NAMES.isdisjoint(names)
-    return not names.isdisjoint(TOKEN_NAMES) and (has_sentences or delimiter != "\t")
+    above = [line.strip() for line in lines[:index] if line.strip() and line[0] != "#"]
+    has_titles = bool(above) and not any("\t" in line or is_document_mark(line) for line in above)
+    return not names.isdisjoint(TOKEN_NAMES) and (has_sentences or has_titles or delimiter != "\t")
+
+
+def _is_sheet_without_header(lines: list[str]) -> bool:
+    """Whether rows end in a comma and a tag, or have a sentence number and no blank lines."""
+    rows = [line.split("\t") for line in lines if not is_blank(line)]
+    if 2 * sum(len(row) == 1 and bool(_SHEET_ROW.search(row[0])) for row in rows) > len(rows):
+        return True
+    is_numbered = all(len(row) > 2 and row[0].isdecimal() for row in rows)
+    has_breaks = any(map(is_blank, lines[: len(rows)]))
+    return (
+        is_numbered
+        and not has_breaks
+        and len({r[0] for r in rows}) > 1
+        and numbers_sentences(rows, 0)
+    )
+
+
+def _shows_tags(column: Column) -> bool:
+    """Whether these are span tags, and not the "I", "Plan B" or "e-mail" of short prose."""
+    if not column.has_spans:
+        return False
+    typed = [(cell[0], label_of(cell)) for cell in column.counts if is_typed(cell)]
+    if any(label.isupper() or (prefix in "BI" and label[0].isalpha()) for prefix, label in typed):
+        return True
+    has_outside = not OUTSIDE.isdisjoint(column.counts)
+    return len(column.cells) > 1 and (has_outside or sum(map(looks_prefixed, column.counts)) > 1)
 
 
 def _columns_or_prose(lines: list[str], options: ReadOptions) -> Format | None:
@@ -102,17 +133,15 @@ def _columns_or_prose(lines: list[str], options: ReadOptions) -> Format | None:
         clauses = sum(bool(_UNSPACED_CLAUSE.search(row[0])) for row in rows)
         is_list = len(rows) >= 0.95 * total and 4 * clauses < total
         return "conll" if is_list and (total > 1 or is_blank(lines[-1])) else "text"
-    if is_header(rows[0], rows[1:], options):
+    is_even = layout.separator == "\t" or len(rows) >= max(2, 0.8 * total)
+    if is_even and is_header(rows[0], rows[1:], options):
         return "conll"
     columns = columns_of(sentences, None)
-    if any(column.has_spans for column in columns[1:] or columns) or (
-        columns[0].has_spans and total > 1
-    ):
+    if any(map(_shows_tags, columns if total > 1 else columns[1:])):
         return "conll" if len(rows) >= 0.5 * total else "text"
     if layout.separator == "\t":
         # An identifier, a tab and a whole sentence is prose.
-        words = max(sum(cell.count(" ") + 1 for cell in column.cells) for column in columns)
-        return "conll" if words < 3 * len(rows) else "text"
+        return "text" if any(map(holds_sentences, columns)) else "conll"
     if len(rows) < 0.8 * total:
         return "text"
     if total >= _MANY_ROWS:
@@ -120,9 +149,8 @@ def _columns_or_prose(lines: list[str], options: ReadOptions) -> Format | None:
         if is_sentences:
             return "text"
         return "conll" if any(column.is_closed or column.is_index for column in columns) else None
-    is_labelled = all(column.is_coded for column in columns[1:]) and columns[
-        -1
-    ].counts.keys() - set(".!?")
+    has_labels = not columns[-1].counts.keys() <= set(".!?")
+    is_labelled = has_labels and all(column.is_coded for column in columns[1:])
     return "conll" if is_labelled and (total > 1 or is_blank(lines[-1])) else "text"
 
 

@@ -1,56 +1,42 @@
 """JSON Lines: an object a line, with tokens and tags, or with text and character spans."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
 from tagger import limits
-from tagger.errors import TaggerError, counted, quote
-from tagger.formats.base import EditableBlock, Reader, Want, Writer
+from tagger.errors import TaggerError, counted, quote, some
+from tagger.formats.base import Reader, Want
 from tagger.formats.character_spans import is_span_list, tag_with_spans
-from tagger.formats.choice import PREDICTED, Chooser
+from tagger.formats.choice import PREDICTED, Chooser, is_tag_name
 from tagger.formats.column import Column
+from tagger.formats.jsonl_output import ENDS, TEXT_KEYS, JsonlBlock, Record
 from tagger.formats.text import cut_text
 from tagger.reading import setting
-from tagger.sentence import Prediction, Sentence
+from tagger.sentence import Sentence
 from tagger.splitting import token_starts
 
-Record = dict[str, Any]
-
 _TOKEN_KEYS = ("tokens", "words", "token", "sentence", "text")
-_TEXT_KEYS = ("text", "data", "sentence", "content")
 _SPAN_KEYS = ("spans", "label", "labels", "entities", "gold_entities")
-_ENDS = "sentence_ends"
-_MOVED = {"entities": "gold_entities", "tokens": "given_tokens"}
-
-_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
 class JsonlReader(Reader):
     format = "jsonl"
 
     def _settle(self, sample: list[str]) -> None:
-        options = self.request.options
         records = []
         for number, line in enumerate(sample, 1):
             with suppress(TaggerError):  # it is refused when its turn comes
                 records.append((number, self._parse(line, number)))
         self._tags: str | None = None
         self._predicted: str | None = None
-        self._spans: str | None = None
         self._skipped = 0
+        self._has_split = False
         tokenised = [(r, key) for _, r in records if (key := self._token_key(r))]
         columns = _columns(tokenised)
-        has_tags = any(c.name == "tags" or (c.has_spans and c.name != PREDICTED) for c in columns)
-        if self.request.want in (Want.GOLD, Want.GOLD_IF_ANY):
-            keys = (
-                [str(options.tag_column)] if options.tag_column else () if has_tags else _SPAN_KEYS
-            )
-            holders = (key for key in keys if _holds_spans([r for _, r in records], key, columns))
-            self._spans = next(holders, None)
+        self._spans = self._span_key([record for _, record in records], columns)
         if self._spans:
             self.layout = f"character spans in {quote(self._spans)}"
             self.cuts_text = not tokenised
@@ -61,9 +47,33 @@ class JsonlReader(Reader):
             self._predicted = choice.predicted.name if choice.predicted else None
             self.tag_key = self._tags
             self.layout = f"tags in {choice.tags}" if choice.tags else ""
-        self.has_extras = any(len(record) > 2 for _, record in records)
+        used = 1 + bool(self._tags or self._spans)
+        self.has_extras = any(len(record) > used for _, record in records)
 
-    def _blocks(self) -> Iterator["JsonlBlock"]:
+    def _span_key(self, records: list[Record], columns: list[Column]) -> str | None:
+        """The key of the character spans, if the tags are to be made from such."""
+        want, options = self.request.want, self.request.options
+        names = {column.name for column in columns}
+        is_prediction = want is Want.PREDICTED
+        asked = options.predicted_column if is_prediction else options.tag_column
+        has_tags = any(c.name == "tags" or (c.has_spans and c.name != PREDICTED) for c in columns)
+        has_tags |= is_prediction and PREDICTED in names
+        if want is Want.BOTH or (has_tags and not asked):
+            return None
+        records = [r for r in records if any(type(r.get(key)) is str for key in TEXT_KEYS)]
+        found = {
+            key: lists
+            for key in ([str(asked)] if asked else _SPAN_KEYS)
+            if key not in names and (lists := _span_lists(records, key))
+        }
+        filled = {key: lists for key, lists in found.items() if any(lists)}
+        if len(filled) > 1:
+            chosen, *others = map(quote, filled)
+            remark = f"spans are taken from {chosen}, not {some(others)}"
+            self.request.notify(f"{self.source.name}: {remark}; {setting('tag_column')} chooses")
+        return next(iter(filled or found), None)
+
+    def _blocks(self) -> Iterator[JsonlBlock]:
         for chunk in self.source:
             block = JsonlBlock([], [], [], self._tags or self._spans)
             for number, line in enumerate(chunk.lines(), chunk.first_line):
@@ -112,10 +122,15 @@ class JsonlReader(Reader):
 
     def _sentence(self, record: Record, number: int) -> Sentence:
         key, asked = self._token_key(record), self.request.options.token_column
-        texts = (record.get(key) for key in ([str(asked)] if asked and not key else _TEXT_KEYS))
+        texts = (record.get(key) for key in ([str(asked)] if asked and not key else TEXT_KEYS))
         text = next((text for text in texts if type(text) is str), None)
         if key:
             sentence = self._tokenised(record, key, text, number)
+        elif text is not None and text in self.request.cuts:
+            known = self.request.cuts[text]
+            sentence = Sentence(
+                known.tokens, None, self.source.name, number, None, text, known.ends
+            )
         elif text is not None:
             sentence = cut_text(text, self.request.splitter, self.source.name, number)
         else:
@@ -132,6 +147,8 @@ class JsonlReader(Reader):
             sentence.predicted = self._tag_list(
                 record, self._predicted, len(sentence.tokens), number
             )
+        if self.request.want is Want.PREDICTED and sentence.text is not None:
+            self.cuts[sentence.text] = sentence
         return sentence
 
     def _tokenised(self, record: Record, key: str, text: str | None, number: int) -> Sentence:
@@ -143,22 +160,36 @@ class JsonlReader(Reader):
                 token_starts(text, tokens)
             except ValueError:
                 text = None  # normalised tokens have no offsets
-        ends = record.get(_ENDS)
+        ends = record.get(ENDS)
         if ends is not None and not _is_partition(ends, len(tokens)):
-            raise self.source.error(number, f'"{_ENDS}" must rise to the number of tokens.')
+            raise self.source.error(number, f'"{ENDS}" must rise to the number of tokens.')
         if ends is None and len(tokens) > limits.SENTENCE_TOKENS:
             raise limits.long_sentence(f"{self.source.name}:{number}")
         return Sentence(tokens, None, self.source.name, number, None, text, ends)
 
     def _read_spans(self, sentence: Sentence, record: Record, number: int) -> None:
         spans = record.get(self._spans or "")
-        if spans is None and "answer" not in record and not self.request.want.needs_tags:
-            return
+        # Prodigy leaves "spans" out where there are none. Other tools write an empty list.
+        if spans is None and self._spans != "spans":
+            if not self.request.want.needs_tags:
+                return
+            message = f"{quote(self._spans or '')} is missing. Write [] if there are no entities."
+            raise self.source.error(number, message)
         if sentence.text is None:
             raise self.source.error(number, 'character spans need a "text" that holds the tokens.')
         if not isinstance(spans or [], list):
             raise self.source.error(number, f"{quote(self._spans or '')} must be a list of spans.")
+        tokens = sentence.tokens
         tag_with_spans(sentence, spans or [])
+        if len(tokens) != len(sentence.tokens) and not self._has_split:
+            self._has_split = True
+            split = next(
+                old for old, new in zip(tokens, sentence.tokens, strict=False) if old != new
+            )
+            self.request.notify(
+                f"{sentence.where()}: {quote(split)} is split at the edge of a span. "
+                "Offsets count characters, not tokens, bytes or UTF-16 units."
+            )
 
     def _tag_list(self, record: Record, key: str, length: int, number: int) -> list[str] | None:
         tags, options = record.get(key), self.request.options
@@ -188,72 +219,6 @@ class JsonlReader(Reader):
         return self.request.want.needs_tags or self.request.landmark is None
 
 
-@dataclass
-class JsonlBlock(EditableBlock):
-    records: list[Record]
-    lines: list[str]
-    tag_key: str | None
-
-    def with_predictions(self, predictions: Sequence[Prediction]) -> str:
-        out = []
-        kept = ("text", "tags")
-        rows = zip(self.lines, self.records, self.sentences, predictions, strict=True)
-        for line, record, sentence, prediction in rows:
-            added = _fields(sentence, prediction)
-            added = {
-                k: v
-                for k, v in added.items()
-                if not (k in record and (k in kept or record[k] == v))
-            }
-            if added.keys().isdisjoint(record):
-                # The line's own text goes on, so that no number or escape is respelt.
-                out.append(f"{line.strip()[:-1]}, {_encode(added)[1:]}" if added else line)
-                continue
-            # A prediction replaces an earlier one. Anything else in its way gets another name.
-            moved = {} if PREDICTED in record else _MOVED
-            renamed = {moved.get(k, k) if k in added else k: v for k, v in record.items()}
-            out.append(_encode(renamed | added))
-        return "\n".join([*out, ""])
-
-    def with_tags(self, tags: Sequence[list[str]]) -> str:
-        out = []
-        for record, sentence, values in zip(self.records, self.sentences, tags, strict=True):
-            sentence.tags = values if sentence.tags is not None else None
-            dropped = {self.tag_key, _ENDS, *(_TEXT_KEYS if sentence.ends else ())}
-            others = {key: value for key, value in record.items() if key not in dropped}
-            if "tags" in others:
-                others["given_tags"] = others.pop("tags")
-            out += [_encode(others | _fields(part)) for part in _lines_of(sentence)]
-        return "\n".join([*out, ""])
-
-
-class JsonlWriter(Writer):
-    def write(self, sentence: Sentence, prediction: Prediction | None = None) -> str:
-        if prediction:
-            return _encode(_fields(sentence, prediction)) + "\n"
-        return "".join(_encode(_fields(part)) + "\n" for part in sentence.parts())
-
-
-def _lines_of(sentence: Sentence) -> list[Sentence]:
-    return list(sentence.parts()) or [sentence]
-
-
-def _fields(sentence: Sentence, prediction: Prediction | None = None) -> Record:
-    fields: Record = {"text": sentence.text} if prediction and sentence.text is not None else {}
-    fields["tokens"] = sentence.tokens
-    if sentence.ends:
-        fields[_ENDS] = sentence.ends
-    if sentence.tags is not None:
-        fields["tags"] = sentence.tags
-    if prediction:
-        fields[PREDICTED] = prediction.tags
-        if prediction.scheme.has_spans:
-            size = 4 if prediction.text is None else 6
-            entities = prediction.entities
-            fields["entities"] = [dict(zip(e._fields[:size], e, strict=False)) for e in entities]
-    return fields
-
-
 def _token_texts(tokens: list[Any]) -> list[str] | None:
     kinds = set(map(type, tokens))
     if kinds == {dict}:  # Prodigy
@@ -273,18 +238,18 @@ def _columns(tokenised: list[tuple[Record, str]]) -> list[Column]:
     found: dict[str, list[list[str]]] = {}
     for record, token_key in tokenised:
         for key, value in record.items():
-            is_list = isinstance(value, list) and value and set(map(type, value)) <= {str, int}
-            is_aligned = is_list and (len(value) == len(record[token_key]) or "tag" in key.lower())
-            if is_aligned and key not in (token_key, _ENDS):
+            if not isinstance(value, list) or not value or key in (token_key, ENDS):
+                continue
+            kinds = set(map(type, value))
+            is_aligned = kinds <= {str, int} and len(value) == len(record[token_key])
+            # A faulty list under a name for tags is taken too, so that it is refused by line.
+            if is_aligned or (is_tag_name(key) and kinds.isdisjoint((list, dict))):
                 found.setdefault(key, []).append(list(map(str, value)))
     most = max(map(len, found.values()), default=0)
     return [Column(None, key, lists) for key, lists in found.items() if 2 * len(lists) >= most]
 
 
-def _holds_spans(records: list[Record], key: str, columns: list[Column]) -> bool:
-    """Whether the key holds gold spans. Beside `predicted`, `entities` is a prediction."""
-    if any(column.name == key for column in columns):
-        return False
-    holders = [r for r in records if key in r and not (key == "entities" and PREDICTED in r)]
-    has_text = any(type(record.get(k)) is str for record in holders for k in _TEXT_KEYS)
-    return has_text and any(is_span_list(record[key]) for record in holders)
+def _span_lists(records: list[Record], key: str) -> list[Any]:
+    """The lists of spans under the key. Beside `predicted`, `entities` is a prediction."""
+    values = (r.get(key) for r in records if not (key == "entities" and PREDICTED in r))
+    return list(filter(is_span_list, values))

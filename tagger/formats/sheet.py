@@ -2,52 +2,57 @@
 
 import csv
 import io
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
 from functools import partial
 from itertools import chain, groupby
-from typing import NamedTuple
+from unicodedata import normalize
 
 from tagger import limits
 from tagger.errors import TaggerError, counted, quote
-from tagger.formats.base import EditableBlock, SentenceWriter
-from tagger.formats.choice import PREDICTED, plain_name
+from tagger.formats.cells import as_csv, split_cells, value_of
+from tagger.formats.choice import TOKEN_NAMES, plain_name
 from tagger.formats.paragraphs import DOCUMENT_MARK, is_blank
+from tagger.formats.sheet_output import Row, SheetBlock
 from tagger.formats.table import (
     DOCUMENT_NAMES,
     SENTENCE_NAMES,
     TableReader,
     columns_of,
     is_header,
-    require_table_cells,
 )
 from tagger.reading import ReadOptions
-from tagger.sentence import Prediction, Sentence
+from tagger.schemes import is_typed
+from tagger.sentence import Sentence
 
 _DELIMITERS = ",;\t"
 _TITLE_ROWS = 10  # how far down the header is looked for
-_FORMULA = re.compile(r"'*\s*[-=+@]|'*[\t\r]")
-
-csv.field_size_limit(limits.LINE_BYTES)
-
-
-class Row(NamedTuple):
-    line: int
-    text: str  # as it came, with its line end
-    cells: list[str]
 
 
 def find_header(lines: Sequence[str], options: ReadOptions) -> tuple[str, int] | None:
     """The delimiter and the index of the header line, if there is one."""
     for index, line in enumerate(lines[:_TITLE_ROWS]):
         for delimiter in _DELIMITERS:
-            cells = _cells(line, delimiter)
-            later = [_cells(other, delimiter) for other in lines[index + 1 : index + 30]]
+            cells = split_cells(line, delimiter)
+            later = [split_cells(other, delimiter) for other in lines[index + 1 : index + 30]]
             if len(cells) > 1 and is_header([cell.strip() for cell in cells], later, options):
                 return delimiter, index
+            if len(cells) > 1 and (cells[-1] == "O" or is_typed(cells[-1])):
+                return None  # a token's row, which must not pass for a title
     return None
+
+
+def numbers_sentences(rows: Sequence[Sequence[str]], index: int) -> bool:
+    """Whether the column changes now and then, never goes back, and agrees with the empty rows."""
+    stretches = [
+        [row[index].strip() for row in group if len(row) > index]
+        for is_filled, group in groupby(rows, any)
+        if is_filled
+    ]
+    cells = list(chain.from_iterable(stretches))
+    runs = [value for stretch in stretches for value, _ in groupby(filter(None, stretch))]
+    return any(cells[:1]) and len(stretches) <= len(runs) == len(set(runs)) <= len(cells) / 2
 
 
 class SheetReader(TableReader):
@@ -56,22 +61,41 @@ class SheetReader(TableReader):
     def _settle(self, sample: list[str]) -> None:
         likeliest = max(_DELIMITERS, key=lambda delimiter: _regularity(sample, delimiter))
         self._delimiter, header = find_header(sample, self.request.options) or (likeliest, -1)
+        if header < 0 and sample and sample[0].strip('" ').lower() in TOKEN_NAMES:
+            header = 0  # of the only column
         self._header_line = header + 1
-        rows = [_cells(line, self._delimiter) for line in sample[header + 1 :]]
+        numbered = _sample_rows(sample[header + 1 :], header + 2, self._delimiter)
+        rows = [row.cells for row in numbered]
         widths = Counter(len(cells) for cells in rows if any(cells))
-        self._header = _cells(sample[header], self._delimiter) if header >= 0 else None
+        self._header = split_cells(sample[header], self._delimiter) if header >= 0 else None
         self._width = len(self._header or ()) or max(widths, key=widths.__getitem__, default=1)
         names = [name.strip() for name in self._header] if self._header else None
-        self._keys = self._sentence_columns(names, [r for r in rows if len(r) == self._width])
-        usable = (Row(header + 2 + i, "", r) for i, r in enumerate(rows) if len(r) <= self._width)
+        self._keys = self._sentence_columns(names, rows)
+        usable = (row for row in numbered if len(row.cells) <= self._width)
         groups = [rows for is_sentence, rows in self._grouped(usable) if is_sentence]
         if not groups:
             return
-        sentences = [[list(map(_value, row.cells)) for row in group] for group in groups]
+        sentences = [[list(map(value_of, row.cells)) for row in group] for group in groups]
         columns = [c for c in columns_of(sentences, names) if c.index not in self._keys]
         if not columns:
             raise self.source.error(1, "found a sentence column, but no tokens beside it.")
         self._choose(columns)
+        self._check_keys([group[0] for group in groups] if self._keys else [])
+
+    def _check_keys(self, openers: list[Row]) -> None:
+        """`openers` holds the first row of each sentence."""
+        seen: dict[tuple[str, ...], Row] = {}
+        for row in openers:
+            key = tuple(row.cells[index].strip() for index in self._keys)
+            if not any(key):
+                raise self.source.error(row.line, "the sentence cell is empty. Fill it in.")
+            if seen.setdefault(key, row) is not row:
+                self.request.notify(
+                    f"{self.source.name}:{row.line}: the sentence {quote(' '.join(key))} of line "
+                    f"{seen[key].line} comes again and is read as a new one. If the rows were "
+                    "sorted, put them back in order."
+                )
+                return
 
     def _sentence_columns(self, names: list[str] | None, rows: list[list[str]]) -> list[int]:
         """The columns whose change starts a sentence. With none, empty rows do."""
@@ -79,9 +103,7 @@ class SheetReader(TableReader):
         if SENTENCE_NAMES.intersection(plain):
             return [i for i, name in enumerate(plain) if name in SENTENCE_NAMES | DOCUMENT_NAMES]
         for index in range(min(2, self._width - 2)):
-            cells = [row[index].strip() for row in rows if any(row)]
-            runs = [value for value, _ in groupby(filter(None, cells))]
-            if cells and cells[0] and len(runs) == len(set(runs)) and 2 * len(runs) <= len(cells):
+            if numbers_sentences(rows, index):
                 which = quote(names[index]) if names else f"column {index + 1}"
                 self.request.notify(f"{self.source.name}: {which} is taken to number the sentences")
                 return [index]
@@ -106,7 +128,7 @@ class SheetReader(TableReader):
                 row.cells.extend([""] * (self._width - len(row.cells)))
                 # An empty cell repeats the one above.
                 key = [row.cells[i].strip() or old for i, old in zip(self._keys, key, strict=True)]
-            if sentence and (not is_token or key != previous):
+            if sentence and (not is_token or (key != previous and _differ(key, previous))):
                 yield True, sentence
                 sentence = []
             if not is_token:
@@ -118,7 +140,7 @@ class SheetReader(TableReader):
         if sentence:
             yield True, sentence
 
-    def _blocks(self) -> Iterator["SheetBlock"]:
+    def _blocks(self) -> Iterator[SheetBlock]:
         block = self._new_block(self.source.has_bom)
         waiting: list[Row] = []  # empty rows within a sentence that has not ended
         for is_sentence, rows in chain(self._grouped(self._rows()), [(False, [])]):
@@ -138,7 +160,7 @@ class SheetReader(TableReader):
         block.other_rows.extend(waiting)
         yield block
 
-    def _new_block(self, has_bom: bool) -> "SheetBlock":
+    def _new_block(self, has_bom: bool) -> SheetBlock:
         return SheetBlock(
             [], [], [], self._delimiter, self._width, self._header, self._tags, has_bom
         )
@@ -159,7 +181,7 @@ class SheetReader(TableReader):
                         raise csv.Error("a quote is never closed")
                     is_drained = index == 0
                     taken.append(line)
-                    yield line
+                    yield as_csv(line, self._delimiter)
 
         reader = csv.reader(lines(), delimiter=self._delimiter, strict=True)
         try:
@@ -183,7 +205,7 @@ class SheetReader(TableReader):
         return self._as_sentence(partial(self._column, rows), [row.line for row in rows])
 
     def _column(self, rows: list[Row], index: int) -> list[str]:
-        values = [_value(row.cells[index]) for row in rows]
+        values = [value_of(row.cells[index]) for row in rows]
         for row, value in zip(rows, values, strict=True):
             if "\n" in value or "\r" in value:
                 raise self._bad_quote(row.line, "a cell runs over several lines")
@@ -193,87 +215,24 @@ class SheetReader(TableReader):
         return self.source.error(line, f'bad quoting: {reason}. Write the token " as """".')
 
 
-@dataclass
-class SheetBlock(EditableBlock):
-    token_rows: list[Row]
-    other_rows: list[Row]
-    delimiter: str
-    width: int
-    header: list[str] | None
-    tag_index: int | None
-    has_bom: bool
-
-    def with_predictions(self, predictions: Sequence[Prediction]) -> str:
-        tags = chain.from_iterable(prediction.tags for prediction in predictions)
-        added = {row.line: tag for row, tag in zip(self.token_rows, tags, strict=True)}
-        for row in self.other_rows:
-            if row.cells == self.header or DOCUMENT_MARK in row.cells:
-                added[row.line] = PREDICTED if row.cells == self.header else "O"
-        rows = (row for row in self._rows if row.line in added)
-        return self._text({row.line: self._extended(row, added[row.line]) for row in rows})
-
-    def with_tags(self, tags: Sequence[list[str]]) -> str:
-        changed = {}
-        for row, tag in zip(self.token_rows, chain.from_iterable(tags), strict=False):
-            cells = row.cells.copy()
-            cells[self.tag_index or 0] = _guarded(tag)
-            changed[row.line] = _joined(cells, self.delimiter)
-        return self._text(changed)
-
-    @property
-    def _rows(self) -> list[Row]:
-        return sorted(self.token_rows + self.other_rows)
-
-    def _extended(self, row: Row, cell: str) -> str:
-        text = row.text.rstrip("\r\n")
-        if len(_cells(text, self.delimiter)) != self.width:
-            text = _joined([*row.cells, *[""] * self.width][: self.width], self.delimiter)
-        return text + self.delimiter + _joined([_guarded(cell)], self.delimiter)
-
-    def _text(self, changed: dict[int, str]) -> str:
-        # Excel reads a file as UTF-8 only if it starts with the mark.
-        return "\ufeff" * self.has_bom + "".join(
-            changed[row.line] + row.text[len(row.text.rstrip("\r\n")) :]
-            if row.line in changed
-            else row.text
-            for row in self._rows
-        )
+def _sample_rows(lines: list[str], first_line: int, delimiter: str) -> list[Row]:
+    """Bad quoting passes here, to be refused with its line when the rows are read."""
+    reader = csv.reader((as_csv(line, delimiter) for line in lines), delimiter=delimiter)
+    rows: list[Row] = []
+    number = first_line
+    with suppress(csv.Error):
+        for cells in reader:
+            rows.append(Row(number, "", cells))
+            number = first_line + reader.line_num
+    return rows
 
 
-class SheetWriter(SentenceWriter):
-    def _write(self, sentence: Sentence) -> str:
-        columns = self._columns(sentence)
-        require_table_cells(sentence, columns, "CSV")
-        rows = [
-            [str(self._count), *map(_guarded, row)] for row in zip(*columns.values(), strict=True)
-        ]
-        header = [["sentence", *columns]] if self._count == 1 else []
-        return "".join(_joined(cells, ",") + "\n" for cells in header + rows)
-
-
-def _cells(line: str, delimiter: str) -> list[str]:
-    if '"' not in line:
-        return line.split(delimiter)
-    return next(csv.reader(io.StringIO(line, newline=""), delimiter=delimiter))
-
-
-def _joined(cells: list[str], delimiter: str) -> str:
-    out = io.StringIO()
-    csv.writer(out, delimiter=delimiter).writerow(cells)
-    return out.getvalue().removesuffix("\r\n")
+def _differ(key: list[str], other: list[str]) -> bool:
+    """A full-width digit, as East Asian keyboards type it, is the same number."""
+    return normalize("NFKC", "\t".join(key)) != normalize("NFKC", "\t".join(other))
 
 
 def _regularity(lines: Sequence[str], delimiter: str) -> int:
     """How many lines have the commonest number of cells, if that is more than one."""
-    widths = Counter(len(_cells(line, delimiter)) for line in lines[:200])
+    widths = Counter(len(split_cells(line, delimiter)) for line in lines[:200])
     return max((count for width, count in widths.items() if width > 1), default=0)
-
-
-def _guarded(value: str) -> str:
-    """An apostrophe keeps a spreadsheet from running the cell as a formula."""
-    return "'" + value if _FORMULA.match(value) else value
-
-
-def _value(cell: str) -> str:
-    cell = cell.strip(" ") or cell
-    return cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell

@@ -25,6 +25,7 @@ STANDARD_INPUT = "-"
 
 _LINE_END = re.compile(r"\r\n|\r|\n")
 _PIPE_BYTES = 2**16
+_ARCHIVES = (b"\x1f\x8b\x08", b"PK\x03\x04")
 
 
 class Chunk(NamedTuple):
@@ -76,7 +77,7 @@ class Source:
         unfinished_bytes = 0
         held = ""  # a carriage return, which may be half of a line end
         for data in self._bytes():
-            text = held + self._decode(decoder, data, line)
+            text = self._decode(decoder, held, data, line)
             if is_first and text:
                 is_first, self.has_bom = False, text.startswith("\ufeff")
                 text = text.removeprefix("\ufeff")
@@ -103,12 +104,19 @@ class Source:
             line += _count_lines(chunk.text)
             yield chunk
 
-    def _decode(self, decoder: codecs.IncrementalDecoder, data: bytes, line: int) -> str:
+    def _decode(self, decoder: codecs.IncrementalDecoder, held: str, data: bytes, line: int) -> str:
+        if line == 1 and data.startswith(_ARCHIVES):
+            raise self.error(
+                line,
+                "this is a compressed file or a workbook. Unpack it or save it as CSV; gzip is "
+                "read from a file whose name ends in .gz.",
+            )
         try:
-            text = decoder.decode(data, final=not data)
+            text = held + decoder.decode(data, final=not data)
         except UnicodeError as error:
             if isinstance(error, UnicodeDecodeError):
-                line += _count_lines(error.object[: error.start].decode(self._encoding, "replace"))
+                before = error.object[: error.start].decode(self._encoding, "replace")
+                line += _count_lines(held + before)
             raise self.error(
                 line,
                 f"this is not {self._encoding.upper()} text. Name its encoding with "

@@ -1,12 +1,16 @@
 """What column files and CSV share: a header row, and rows as columns."""
 
+import re
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 
+from tagger.errors import TaggerError, quote
 from tagger.formats.base import Reader, require_writable, unwritable
 from tagger.formats.choice import PREDICTED, TAG_NAMES, TOKEN_NAMES, Chooser, plain_name
 from tagger.formats.column import Column, looks_prefixed
 from tagger.formats.paragraphs import DOCUMENT_MARK, is_blank
-from tagger.reading import ReadOptions
+from tagger.reading import ReadOptions, setting
+from tagger.schemes import OUTSIDE, is_typed
 from tagger.sentence import Sentence
 
 SENTENCE_NAMES = frozenset(
@@ -15,6 +19,10 @@ SENTENCE_NAMES = frozenset(
     for ending in ("", "id", "idx", "index", "no", "nr", "num", "number")
 )
 DOCUMENT_NAMES = frozenset(["doc", "docid", "document", "documentid", "file", "filename"])
+_SENTENCE_WORDS = 3  # on average; a token can hold a space or two
+_LIST = re.compile(r"^\[[\"'].*[\"']\]$")
+_WITH_TAG = re.compile(r"[\s|/;,](?:O|[BI]-[\w-]+)$")
+_WITH_TYPED_TAG = re.compile(r"(?:^|[\s|/;,])[BI]-[^\W\d]")
 
 Rows = Sequence[Sequence[str]]
 
@@ -28,7 +36,18 @@ class TableReader(Reader):
     def _choose(self, columns: Sequence[Column]) -> None:
         chooser = Chooser(self.source.name, columns, self.request)
         token = chooser.token()
+        is_certain = self.request.options.token_column or plain_name(token.name) == "token"
+        if not is_certain and (fault := token_fault(token)):
+            raise TaggerError(
+                f"{self.source.name}: {token} holds {fault} If these are tokens, say so with "
+                f"{setting('token_column')}."
+            )
         tags, predicted, self.tag_key = chooser.tags(token)
+        if _numbers_restart(columns[0]):
+            self.request.notify(
+                f"{self.source.name}: the numbers in {columns[0]} start again within a sentence. "
+                "Are the blank lines between sentences missing?"
+            )
         self._token = token.index
         self._tags = tags.index if tags else None
         self._predicted = predicted.index if predicted else None
@@ -57,6 +76,35 @@ class TableReader(Reader):
         return cells
 
 
+def holds_sentences(column: Column) -> bool:
+    return sum(len(cell.split()) for cell in column.cells) >= _SENTENCE_WORDS * len(column.cells)
+
+
+def token_fault(column: Column) -> str | None:
+    """What the column holds that is more than a token a cell, and the fix."""
+    example = quote(max(column.cells, key=len))
+    if holds_sentences(column) or _mostly(_LIST, column):
+        fix = "Give a token a row, or a sentence a line with --from text."
+        return f"whole sentences, such as {example}. {fix}"
+    if _mostly(_WITH_TAG, column) and any(map(_WITH_TYPED_TAG.search, column.counts)):
+        fix = "Give a token a row, and its tag after a tab (--from conll) or a comma (--from csv)."
+        return f"tags, as in {example}. {fix}"
+    return None
+
+
+def _mostly(pattern: re.Pattern[str], column: Column) -> bool:
+    return 2 * sum(map(bool, map(pattern.search, column.cells))) > len(column.cells)
+
+
+def _numbers_restart(column: Column) -> bool:
+    """Whether the column would count the rows if each "1" opened a sentence."""
+    if not column.is_numeric or column.is_index or column.is_sentence_id:
+        return False
+    starts = [index for index, cell in enumerate(column.cells) if cell == column.cells[0]]
+    runs = [column.cells[a:b] for a, b in pairwise([*starts, len(column.cells)])]
+    return 2 * len(runs) <= len(column.cells) and Column(None, None, runs).is_index
+
+
 def is_header(row: Sequence[str], later: Rows, options: ReadOptions) -> bool:
     """Whether the first row names the columns. "word NN" and "label O" are tokens with tags."""
     names = [plain_name(cell) for cell in row]
@@ -67,13 +115,26 @@ def is_header(row: Sequence[str], later: Rows, options: ReadOptions) -> bool:
         return False
     known = {*TAG_NAMES, *SENTENCE_NAMES, PREDICTED}
     titles = [i for i, name in enumerate(names) if name in known]
-    if not titles:
-        return False
-    if any(name in TOKEN_NAMES for name in names) or len(titles) > 1:
+    has_token = any(name in TOKEN_NAMES for name in names)
+    if len(titles) + has_token > 1:
         return True
-    # A lone title over a column of span tags cannot be one of them.
-    cells = [other[titles[0]] for other in later if len(other) == len(row)]
-    return bool(cells) and Column(None, None, [cells]).has_spans
+    later = [other for other in later if len(other) == len(row)]
+    if not later or not (titles or has_token):
+        return False
+    # One known name is enough if a title cannot be one of the cells below it.
+    columns = columns_of([later], None)
+    if titles:
+        return columns[titles[0]].has_spans
+    return any(
+        name.isalpha() and name not in TOKEN_NAMES and _is_title(cell, column)
+        for name, cell, column in zip(names, row, columns, strict=True)
+    )
+
+
+def _is_title(cell: str, column: Column) -> bool:
+    if column.has_spans and any(map(is_typed, column.counts)):
+        return cell not in OUTSIDE and cell not in column.labels and not cell.isupper()
+    return column.index == 0 and column.is_numeric and len(column.cells) > 1
 
 
 def columns_of(sentences: Sequence[Rows], names: Sequence[str] | None) -> list[Column]:
