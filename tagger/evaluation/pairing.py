@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
+from tagger import limits
 from tagger.errors import Notify, TaggerError, quote, some
 from tagger.evaluation.scores import Comparison
 from tagger.formats import Request, Want, read_labelled
 from tagger.formats.column import Column, landmark_of, tags_of
 from tagger.reading import ReadOptions
 from tagger.scheme_detection import check_tags, describe_repairs, detect_scheme, illegal_sequences
-from tagger.schemes import PREFIXES, Scheme
+from tagger.schemes import PREFIXES, SPAN_ROLES, Scheme
 from tagger.sentence import Sentence
 
 _EVIDENCE = 20  # fewer departures from the gold scheme are mistakes, not another scheme
@@ -30,6 +31,8 @@ def compare_files(
     require_related(gold[0].source, ours, tags_of(predicted), "the predicted ones", "--gold-column")
     # Gold that is all O shows no scheme.
     scheme = detect_scheme(gold if ours.labels else predicted, options.scheme)
+    per_label = len(SPAN_ROLES) if scheme.has_spans else 1
+    limits.check_tags(gold[0].source, per_label * len(ours.labels))
     own = _scheme_of_prediction(predicted, scheme)
     if own.name != scheme.name:
         notify(f"gold is {scheme.name.upper()} and the prediction {own.name.upper()}")
@@ -61,14 +64,16 @@ def _read_both(
     reader, predicted = read_labelled(predicted_path, request)
     landmark = landmark_of(predicted, reader.tag_key)
     request = Request(Want.GOLD, replace(options, predicted_column=None), notify=notify)
-    _, gold = read_labelled(
-        gold_path, replace(request, landmark=landmark if landmark.labels else None)
-    )
+    # An all-O prediction has no labels to go by, but CoNLL-U names its column.
+    is_telling = landmark.labels or reader.format == "conllu"
+    request = replace(request, cuts=reader.cuts, landmark=landmark if is_telling else None)
+    _, gold = read_labelled(gold_path, request)
     return gold, predicted
 
 
 def _scheme_of_prediction(predicted: Sequence[Sentence], gold: Scheme) -> Scheme:
-    if not gold.has_spans:
+    if not gold.has_spans or not tags_of(predicted).labels:
+        check_tags(predicted, gold)
         return gold
     own = detect_scheme(predicted)
     if own.name not in PREFIXES:
