@@ -53,7 +53,6 @@ class ModelConfig(_Section):
     word_size: Width = 64
     character_filters: Width = 64
     units: Width = 96
-    dropout: Share = 0.4
 
 
 class TrainConfig(_Section):
@@ -62,6 +61,7 @@ class TrainConfig(_Section):
     patience: Count | None = None
     lr: Annotated[float, Field(gt=0)] = 4e-3
     batch_tokens: Count | None = None
+    dropout: Share | None = None
 
 
 class Config(_Section):

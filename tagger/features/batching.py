@@ -12,6 +12,7 @@ from tagger.sentence import Sentence
 from tagger.tagset import TagSet
 
 _LENGTH_JITTER = 0.1  # so that a sentence has other companions in each epoch
+_BIGRAM_FORGETTING = 10  # a rare bigram gives away its sentence, and teaches nothing
 
 
 class Batch(NamedTuple):
@@ -36,9 +37,10 @@ class TrainingSet:
         tags = (tagset.encode(sentence.tags or []) for sentence in sentences)
         self._tags = np.fromiter(chain.from_iterable(tags), np.int64)
         form_counts = np.repeat(np.bincount(self._ids), self._lookups.shape[1])
-        counts = np.bincount(self._lookups.ravel(), form_counts, vocabulary.size)
-        # Rare values often stand in for unknown ones, which teaches the model to do without.
-        self._forgetting = 1 / (1 + counts)
+        self._counts = np.bincount(self._lookups.ravel(), form_counts, vocabulary.size)
+        self._forgetting = np.array(
+            [_BIGRAM_FORGETTING if "bigram" in v else 1 for v in vocabulary.views]
+        )
 
     def groups(self, count: int, random: np.random.Generator) -> list[Ints]:
         """All sentences, in up to `count` shuffled groups of like length and equal size."""
@@ -53,7 +55,9 @@ class TrainingSet:
         positions = rows_of(self._offsets, sentences)
         forms, ids = np.unique(self._ids[positions], return_inverse=True)
         lookups = self._lookups[forms]
-        is_forgotten = random.random(lookups.shape) < self._forgetting[lookups]
+        # Rare values often stand in for unknown ones, which teaches the model to do without.
+        chance = self._forgetting / (self._forgetting + self._counts[lookups])
+        is_forgotten = random.random(lookups.shape) < chance
         lookups = np.where(is_forgotten, np.arange(lookups.shape[1]), lookups)
         rows, local = np.unique(lookups, return_inverse=True)
         offsets = offsets_of((self._offsets[sentences + 1] - self._offsets[sentences]).tolist())

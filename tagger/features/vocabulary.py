@@ -28,7 +28,7 @@ class Encoded(NamedTuple):
 
 class Vocabulary:
     def __init__(self, views: Mapping[str, Sequence[str]], characters: str, bigrams: bool) -> None:
-        """`views` lists the known values of each view of a form, such as its suffix."""
+        """`views` lists the known values of each view of a form, such as its shape."""
         self.views = views
         self.characters = characters
         self.bigrams = bigrams
@@ -108,8 +108,4 @@ def _views(forms: Sequence[Form], bigrams: bool) -> tuple[list[str], dict[str, l
     if bigrams:
         views["left_bigram"] = list(map(" ".join, zip(fold(before), words, strict=True)))
         views["right_bigram"] = list(map(" ".join, zip(words, fold(after), strict=True)))
-    else:
-        views["suffix2"] = [word[-2:] for word in words]
-        views["suffix3"] = [word[-3:] for word in words]
-        views["prefix3"] = [word[:3] for word in words]
     return tokens, views

@@ -24,7 +24,6 @@ class Network(nn.Module):
 
     def __init__(self, config: ModelConfig, vocabulary: Vocabulary, tagset: TagSet) -> None:
         super().__init__()
-        self._dropout = config.dropout
         # A buffer, since its gradient is taken for a batch's rows and not for the whole.
         self.register_buffer("table", _TABLE_SCALE * torch.randn(vocabulary.size, config.word_size))
         self.words = WordEncoder(vocabulary, config.word_size, config.character_filters)
@@ -38,10 +37,12 @@ class Network(nn.Module):
         """For each form, the inputs of the LSTM's gates; without an LSTM, the tag scores."""
         return self._project(self.words(table, lookups, characters))
 
-    def loss(self, rows: Tensor, batch: Batch, random: np.random.Generator) -> Tensor:
-        """The summed negative log-likelihood, with dropout. `rows` is `table[batch.rows]`."""
+    def loss(
+        self, rows: Tensor, batch: Batch, dropout: float, random: np.random.Generator
+    ) -> Tensor:
+        """The summed negative log-likelihood. `rows` is `table[batch.rows]`."""
         vectors = self.words(rows, *map(torch.from_numpy, (batch.lookups, batch.characters)))
-        vectors = vectors * self._mask(len(vectors), vectors.shape[1], random)
+        vectors = vectors * _mask(len(vectors), vectors.shape[1], dropout, random)
         if self.lstm is None:
             scores = functional.embedding(torch.from_numpy(batch.ids), self._project(vectors))
         else:
@@ -52,7 +53,9 @@ class Network(nn.Module):
             )
             # One mask for a whole sentence, so that a unit cannot be read off its neighbours.
             lengths = torch.from_numpy(np.diff(batch.offsets))
-            mask = self._mask(len(lengths), states.shape[1], random).repeat_interleave(lengths, 0)
+            mask = _mask(len(lengths), states.shape[1], dropout, random).repeat_interleave(
+                lengths, 0
+            )
             scores = self.output(states * mask)
         if self.crf is None:
             return functional.cross_entropy(scores, torch.from_numpy(batch.tags), reduction="sum")
@@ -62,7 +65,8 @@ class Network(nn.Module):
         projected: Tensor = (self.lstm.project if self.lstm else self.output)(vectors)
         return projected
 
-    def _mask(self, rows: int, columns: int, random: np.random.Generator) -> Tensor:
-        """Drawn from the batch's own generator, so that threads cannot change the result."""
-        kept = random.random((rows, columns), np.float32) >= self._dropout
-        return torch.from_numpy(kept * np.float32(1 / (1 - self._dropout)))
+
+def _mask(rows: int, columns: int, dropout: float, random: np.random.Generator) -> Tensor:
+    """Drawn from the batch's own generator, so that threads cannot change the result."""
+    kept = random.random((rows, columns), np.float32) >= dropout
+    return torch.from_numpy(kept * np.float32(1 / (1 - dropout)))

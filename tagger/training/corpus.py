@@ -6,6 +6,7 @@ import random
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
@@ -21,6 +22,7 @@ from tagger.reading import setting
 from tagger.scheme_detection import detect_scheme
 from tagger.sentence import Sentence
 from tagger.splitting import Splitter
+from tagger.splitting.conventions import is_cut_into_characters
 from tagger.tagset import TagSet, labels_in
 
 _HELD_OUT_SHARE = 10  # one in so many
@@ -34,6 +36,10 @@ class Corpus:
     card: Card
     words: Counter[str]  # of `train`
     layout: str  # of the first file, in words
+
+    @cached_property
+    def is_characters(self) -> bool:
+        return is_cut_into_characters(self.words)
 
 
 def load_corpus(data: DataConfig, model_type: str, seed: int, notify: Notify = ignore) -> Corpus:

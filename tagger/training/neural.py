@@ -23,7 +23,6 @@ from tagger.models.neural import NeuralModel, Weights
 from tagger.nn.export import word_graph, word_vectors
 from tagger.nn.network import Network
 from tagger.parallel import available_cores
-from tagger.splitting.conventions import is_cut_into_characters
 from tagger.training.adam import RowAdam
 from tagger.training.corpus import Corpus
 from tagger.training.schedule import Schedule
@@ -31,7 +30,7 @@ from tagger.training.schedule import Schedule
 # Each step's halves run on a thread each. That scales far better than torch's own threads do on
 # such small tensors, and their number is fixed, so that the model is the same on any core count.
 _SHARDS = 2
-_WEIGHT_DECAY = 0.02
+_WEIGHT_DECAY = 0.05
 _TABLE_RATE = 2.0  # relative: a row gets far fewer updates than a dense weight
 _LONGEST_GRADIENT = 0.25  # of the mean loss a token
 
@@ -50,7 +49,7 @@ class NeuralTrainer:
     def __init__(self, config: Config, corpus: Corpus, schedule: Schedule) -> None:
         self._seed, self._schedule, self._tagset = config.train.seed, schedule, corpus.card.tagset
         tokens = [sentence.tokens for sentence in corpus.train]
-        self._vocabulary = Vocabulary.fit(tokens, is_cut_into_characters(corpus.words))
+        self._vocabulary = Vocabulary.fit(tokens, corpus.is_characters)
         self._data = TrainingSet(corpus.train, self._vocabulary, self._tagset)
         with torch.random.fork_rng([]):
             torch.manual_seed(self._seed)
@@ -106,7 +105,7 @@ class NeuralTrainer:
     def _gradient(self, sentences: Ints, random: np.random.Generator) -> Gradient:
         batch = self._data.batch(sentences, random)
         rows = torch.from_numpy(self._network.table.numpy()[batch.rows]).requires_grad_()
-        loss = self._network.loss(rows, batch, random)
+        loss = self._network.loss(rows, batch, self._schedule.dropout, random)
         table, *dense = torch.autograd.grad(loss, [rows, *self._parameters])
         flat = np.concatenate([part.numpy() for part in dense], axis=None)
         return Gradient(loss.item(), len(batch.ids), flat, batch.rows, table.numpy())

@@ -29,7 +29,7 @@ def train(
     """`name` is for the default output. `notify` gets remarks, and `say` the progress."""
     with run_folder.claim(config.output, name, force) as (folder, draft):
         corpus = load_corpus(config.data, config.model.type, config.train.seed, notify)
-        schedule = Schedule.fit(config.train, corpus.words.total())
+        schedule = Schedule.fit(config.train, corpus.words.total(), corpus.is_characters)
         say(_describe(corpus))
         history = _fit(config, corpus, schedule, draft, say)
         model_folder.save_card(draft, corpus.card)
@@ -101,6 +101,8 @@ def _describe(corpus: Corpus) -> str:
 
 
 def _resolved(config: Config, schedule: Schedule, folder: Path) -> str:
-    chosen = {key: getattr(schedule, key) for key in ("epochs", "patience", "batch_tokens")}
+    chosen = {
+        key: getattr(schedule, key) for key in ("epochs", "patience", "batch_tokens", "dropout")
+    }
     update = {"train": config.train.model_copy(update=chosen), "output": folder}
     return dump_config(config.model_copy(update=update))

@@ -9,6 +9,7 @@ from tagger.config import TrainConfig
 _TYPICAL_TOKENS = 200_000
 _TYPICAL_EPOCHS = 16
 _TYPICAL_BATCH = 800
+_TYPICAL_DROPOUT = 0.3
 _MOST_EPOCHS = 60
 _WARM_UP_STEPS = 100
 
@@ -20,9 +21,10 @@ class Schedule:
     batch_tokens: int
     steps_per_epoch: int
     peak_rate: float
+    dropout: float
 
     @classmethod
-    def fit(cls, config: TrainConfig, tokens: int) -> "Schedule":
+    def fit(cls, config: TrainConfig, tokens: int, is_characters: bool = False) -> "Schedule":
         """The config's values, and for those that it leaves out, what suits the corpus's size."""
         size = tokens / _TYPICAL_TOKENS
         epochs = config.epochs or min(_MOST_EPOCHS, max(3, round(_TYPICAL_EPOCHS * size**-0.35)))
@@ -30,7 +32,12 @@ class Schedule:
             round(_TYPICAL_BATCH * min(size, 4) ** 0.3), math.ceil(tokens / 8)
         )
         patience = config.patience or max(5, epochs // 2)
-        return cls(epochs, patience, batch, math.ceil(tokens / batch), config.lr)
+        dropout = config.dropout
+        if dropout is None:
+            # The less text, the sooner it is learned by heart. A character is about half a word.
+            halvings = -math.log2(size / 2 if is_characters else size)
+            dropout = round(_TYPICAL_DROPOUT + 0.1 * min(2, max(0, halvings)), 2)
+        return cls(epochs, patience, batch, math.ceil(tokens / batch), config.lr, dropout)
 
     @property
     def steps(self) -> int:

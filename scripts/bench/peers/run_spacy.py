@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable, Iterator
+from pathlib import Path
 
 import spacy
 from spacy.cli.init_config import init_config
@@ -39,7 +40,7 @@ def train(sentences: list[Rows], model: str) -> tuple[Iterator[int], Callable[[]
 
 
 def load(model: str) -> Tag:
-    nlp = spacy.load(model)
+    nlp = spacy.load(Path(model))
     return lambda sentences: (
         [f"{token.ent_iob_}-{token.ent_type_}".rstrip("-") for token in doc]
         for doc in nlp.pipe(Doc(nlp.vocab, words) for words in sentences)
