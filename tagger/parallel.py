@@ -5,7 +5,7 @@ import os
 import queue
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, wait
 from pathlib import Path
 from typing import TypeVar
 
@@ -30,6 +30,12 @@ def available_cores(cgroup: Path = _CGROUP) -> int:
     return cores
 
 
+def default_threads() -> int:
+    """One more than the cores, since one thread is usually waiting for the interpreter lock."""
+    cores = available_cores()
+    return cores + (cores > 1)
+
+
 def map_in_order(
     function: Callable[[Item], Result], items: Iterable[Item], threads: int
 ) -> Iterator[Result]:
@@ -37,24 +43,40 @@ def map_in_order(
     if threads == 1:
         yield from map(function, items)
         return
-    pending: queue.Queue[Future[Result] | BaseException | None] = queue.Queue(threads)
-    pool = ThreadPoolExecutor(threads)
+    remaining = iter(items)
+    pending: queue.SimpleQueue[Future[Result] | None] = queue.SimpleQueue()
+    room, turn, closed = threading.Semaphore(threads + 1), threading.Lock(), threading.Event()
 
-    def feed() -> None:
-        try:
-            for item in items:
-                pending.put(pool.submit(function, item))
-            pending.put(None)
-        except BaseException as error:  # raised in its turn, after the results before it
-            pending.put(error)
+    # A thread takes its own items, which are then still in its core's cache when it works on them.
+    def work() -> None:
+        while room.acquire() and not closed.is_set():
+            result: Future[Result] = Future()
+            with turn:
+                try:
+                    item = next(remaining)
+                except BaseException as error:  # raised in its turn, after the results before it
+                    result.set_exception(error)
+                    pending.put(None if isinstance(error, StopIteration) else result)
+                    return
+                pending.put(result)
+            try:
+                if closed.is_set():
+                    raise CancelledError
+                result.set_result(function(item))
+            except BaseException as error:
+                result.set_exception(error)
 
-    threading.Thread(target=feed, daemon=True).start()
+    # Daemons, so that one that waits for input cannot hold up the exit.
+    for _ in range(threads):
+        threading.Thread(target=work, daemon=True).start()
+    current = None
     try:
-        while (result := pending.get()) is not None:
-            if isinstance(result, BaseException):
-                raise result
-            yield result.result()
+        while current := pending.get():
+            yield current.result()
+            room.release()
     finally:
-        pool.shutdown(cancel_futures=True)
-        while not pending.empty():  # make room, so that the feeder can find the pool closed and end
-            pending.get()
+        closed.set()
+        room.release(threads)
+        # No thread may be left inside a library's native code when the interpreter ends.
+        started = [current, *(pending.get() for _ in range(pending.qsize()))]
+        wait([result for result in started if result])

@@ -12,10 +12,10 @@ from tagger.errors import TaggerError
 from tagger.formats.text import cut_text
 from tagger.models.base import Card, Model
 from tagger.models.folder import load_card, load_model
-from tagger.parallel import available_cores, map_in_order
+from tagger.parallel import default_threads, map_in_order
 from tagger.sentence import Prediction, Sentence
 
-_WINDOW_TOKENS = 12_000  # enough to find sentences of like length, few enough to stay in cache
+_WINDOW_TOKENS = 16_000  # enough to find sentences of like length, few enough to stay in cache
 _WINDOW_SCORES = 2_000_000
 
 
@@ -27,7 +27,7 @@ class Tagger:
             raise ValueError(f"threads must be at least 1, not {threads}")
         self.card = card
         self.model = model
-        self.threads = threads or available_cores()
+        self.threads = threads or default_threads()
 
     @classmethod
     def load(cls, folder: str | os.PathLike[str], threads: int | None = None) -> "Tagger":

@@ -52,7 +52,7 @@ class ModelConfig(_Section):
     head: Annotated[Literal["crf", "softmax"], _LOWER_CASE] = "crf"
     word_size: Width = 64
     character_filters: Width = 64
-    units: Width = 96
+    units: Width = 80
 
 
 class TrainConfig(_Section):

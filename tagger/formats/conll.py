@@ -1,8 +1,9 @@
 """Column files: a token a line, and a blank line between sentences."""
 
-from collections.abc import Iterator
+from array import array
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, pairwise
+from itertools import chain, compress, count, pairwise
 
 from tagger import limits
 from tagger.errors import TaggerError, counted, quote
@@ -54,8 +55,8 @@ class ConllReader(TableReader):
     def _block(self, first_line: int, lines: list[str]) -> ConllBlock:
         layout, name = self._layout, self.source.name
         shape = outline(lines, layout)
-        rows = [lines[index] for index in shape.rows]
-        numbers = [first_line + index for index in shape.rows]
+        rows = list(compress(lines, shape.is_row))
+        numbers = array("q", compress(count(first_line), shape.is_row))  # no object for each
         tidy = layout.grid(rows)
         cells = self._cut_one_by_one(rows, numbers) if tidy is None else tidy
         whole = self._as_sentence(lambda index: cells[index :: layout.width + 1], numbers)
@@ -77,7 +78,7 @@ class ConllReader(TableReader):
             sentences, lines, shape, tidy is not None, layout, self._tags, self.source.newline
         )
 
-    def _cut_one_by_one(self, rows: list[str], numbers: list[int]) -> list[str]:
+    def _cut_one_by_one(self, rows: list[str], numbers: Sequence[int]) -> list[str]:
         grid: list[str] = []
         for row, number in zip(rows, numbers, strict=True):
             cells = self._layout.cells(row)

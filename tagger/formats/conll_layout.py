@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from itertools import pairwise
+from itertools import compress, count, pairwise
 from string import digits
 from typing import NamedTuple
 
@@ -146,41 +146,50 @@ class Layout:
 class Outline(NamedTuple):
     """Indices into a stretch of lines."""
 
-    rows: list[int]
-    ends: list[int]  # of the sentences, as indices into `rows`, from 0
+    is_row: bytearray  # a flag a line
+    ends: list[int]  # of the sentences, counted in rows, from 0
     others: list[tuple[int, Kind]]  # neither rows nor blank
+
+    @property
+    def rows(self) -> list[int]:
+        return list(compress(count(), self.is_row))
 
 
 def outline(lines: list[str], layout: Layout) -> Outline:
     # Only these lines can be anything but a row.
     openers = "# \t\ufeff" + '"' * layout.may_quote + digits * layout.has_ranges
     openers += layout.header[0][:1] if layout.header else ""
-    doubtful = [i for i, line in enumerate(lines) if line[:1] in openers or DOCUMENT_MARK in line]
-    rows: list[int] = []
+    doubtful = [i for i, line in enumerate(lines) if not line or line[0] in openers]
+    if DOCUMENT_MARK in "".join(lines):
+        doubtful = sorted(
+            {*doubtful, *(i for i, line in enumerate(lines) if DOCUMENT_MARK in line)}
+        )
+    is_row = bytearray([True]) * len(lines)
     ends = [0]
     others: list[tuple[int, Kind]] = []
-    position = 0
+    skipped = 0
     for index in doubtful:
-        line = lines[index]
-        kind = layout.kind(line, index > position or len(rows) > ends[-1]) if line else Kind.BLANK
-        if kind is Kind.ROW:
-            continue
-        rows += range(position, index)
-        position = index + 1
-        if kind is not Kind.BLANK:
-            others.append((index, kind))
-        if kind is not Kind.COMMENT and len(rows) > ends[-1]:
-            ends.append(len(rows))
-    rows += range(position, len(lines))
-    if len(rows) > ends[-1]:
-        ends.append(len(rows))
-    return Outline(rows, ends, others)
+        rows = index - skipped  # before this line
+        if line := lines[index]:
+            kind = layout.kind(line, rows > ends[-1])
+            if kind is Kind.ROW:
+                continue
+            if kind is not Kind.BLANK:
+                others.append((index, kind))
+        is_row[index] = False
+        skipped += 1
+        if rows > ends[-1] and not (line and kind is Kind.COMMENT):
+            ends.append(rows)
+    if len(lines) - skipped > ends[-1]:
+        ends.append(len(lines) - skipped)
+    return Outline(is_row, ends, others)
 
 
 def sample_rows(lines: list[str], layout: Layout) -> list[list[list[str]]]:
     """The rows of each sentence, without the ragged ones."""
-    rows, ends, _ = outline(lines, layout)
-    sentences = ([layout.cells(lines[i]) for i in rows[a:b]] for a, b in pairwise(ends))
+    is_row, ends, _ = outline(lines, layout)
+    cut = list(map(layout.cells, compress(lines, is_row)))
+    sentences = (cut[a:b] for a, b in pairwise(ends))
     kept = ([row for row in cells if len(row) == layout.width] for cells in sentences)
     return [rows for rows in kept if rows]
 

@@ -33,22 +33,26 @@ class ConllBlock(EditableBlock):
     def with_predictions(self, predictions: Sequence[Prediction]) -> str:
         lines, separator = self.lines.copy(), self.layout.separator
         tags = list(chain.from_iterable(prediction.tags for prediction in predictions))
-        self._require_fit(tags)
+        distinct = set(tags)
+        self._require_fit(distinct)
         if separator == "\t":
             headers = [index for index, kind in self.outline.others if kind is Kind.HEADER]
             for index in headers if self.is_tidy else headers + self.outline.rows:
                 lines[index] = _without_stray_tabs(lines[index], self.layout.width)
-        for index, tag in zip(self.outline.rows, tags, strict=True):
-            lines[index] = f"{lines[index]}{separator}{tag}"
         for index, kind in self.outline.others:
             if kind is not Kind.COMMENT:
                 lines[index] += separator + (PREDICTED if kind is Kind.HEADER else "O")
-        return self.newline.join([*lines, ""])
+        # Lines and their endings in turn, joined once: that makes no new string for each row.
+        endings = map({tag: separator + tag + self.newline for tag in distinct}.__getitem__, tags)
+        pieces = lines * 2
+        pieces[::2] = lines
+        pieces[1::2] = [next(endings) if flag else self.newline for flag in self.outline.is_row]
+        return "".join(pieces)
 
     def with_tags(self, tags: Sequence[list[str]]) -> str:
         lines = self.lines.copy()
         flat = list(chain.from_iterable(tags))
-        self._require_fit(flat)
+        self._require_fit(set(flat))
         for index, tag in zip(self.outline.rows, flat, strict=False):
             line, position, cell = lines[index], 0, ""
             for following in self.layout.cells_as_typed(line)[: (self.tag_index or 0) + 1]:
@@ -58,9 +62,9 @@ class ConllBlock(EditableBlock):
             lines[index] = line[:position] + tag + line[position + len(cell) :]
         return self.newline.join([*lines, ""])
 
-    def _require_fit(self, tags: list[str]) -> None:
+    def _require_fit(self, tags: set[str]) -> None:
         forbidden = self.layout.separator + "\t"
-        for tag in sorted(set(tags)):
+        for tag in sorted(tags):
             require_writable(self.sentences[0], [tag], "this file's columns", forbidden)
 
 

@@ -126,7 +126,7 @@ def _columns_or_prose(lines: list[str], options: ReadOptions) -> Format | None:
     layout = Layout.of(lines)
     sentences = sample_rows(lines, layout)
     rows = [row for sentence in sentences for row in sentence]
-    total = len(outline(lines, layout).rows)
+    total = outline(lines, layout).ends[-1]
     if not rows:
         return "text"
     if layout.width == 1:

@@ -19,7 +19,7 @@ from tagger import limits
 from tagger.errors import TaggerError, printable
 from tagger.reading import setting
 
-CHUNK_BYTES = 2**19
+CHUNK_BYTES = 2**17
 SAMPLE_CHARACTERS = 2**17
 STANDARD_INPUT = "-"
 

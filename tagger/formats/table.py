@@ -54,7 +54,7 @@ class TableReader(Reader):
         self.has_extras = len(columns) > 1 + bool(tags)
         self.layout = f"tokens in {token}" + (f", tags in {tags}" if tags else "")
 
-    def _as_sentence(self, column: Callable[[int], list[str]], lines: list[int]) -> Sentence:
+    def _as_sentence(self, column: Callable[[int], list[str]], lines: Sequence[int]) -> Sentence:
         """`column` gives the cells, by column index, of the rows on these lines."""
         if lines and self._tags is None and self.request.want.needs_tags:
             raise self.source.error(lines[0], "the start of the file shows no tag column.")
@@ -65,7 +65,7 @@ class TableReader(Reader):
         tokens = self._filled(column(self._token), lines, self._token)
         return Sentence(tokens, tags, self.source.name, lines, predicted)
 
-    def _filled(self, cells: list[str], lines: list[int], index: int) -> list[str]:
+    def _filled(self, cells: list[str], lines: Sequence[int], index: int) -> list[str]:
         # A space can be a token, but not a tag.
         empty = {""} if index == self._token else set(filter(is_blank, set(cells)))
         for row, cell in enumerate(cells) if any(cell in cells for cell in empty) else ():

@@ -9,7 +9,7 @@ import numpy as np
 from tagger.arrays import Floats, Ints
 from tagger.features.vocabulary import Form
 
-_BYTES = 80 * 2**20
+_BYTES = 72 * 2**20
 _MOST_FORMS = 2**16
 _LONGEST_FORM = 64  # longer ones are rare, and their text would unbound the memory
 _SLICE = 256  # forms computed at once: their temporaries stay in the processor's cache

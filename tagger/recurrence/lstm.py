@@ -11,7 +11,7 @@ from tagger.arrays import Floats, Ints
 from tagger.compiled import kernel
 from tagger.recurrence.product import ROWS, add_matrix_product, scratch
 
-GROUP = 6 * ROWS  # sentences that step together; more would fall out of the cache
+GROUP = 3 * ROWS  # sentences that step together; more would fall out of the cache
 
 F = np.float32
 
