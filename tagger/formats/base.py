@@ -148,7 +148,7 @@ def require_writable(
     """Stop at the first cell that a line of the target format could not give back."""
     forbidden += "\n\r\0"
     joined = "".join(cells)
-    if (empty or all(cells)) and not any(c in joined for c in forbidden) and _is_text(joined):
+    if (empty or all(cells)) and not any(map(joined.__contains__, forbidden)) and _is_text(joined):
         return
     for index, cell in enumerate(cells):
         if not (cell or empty) or any(c in cell for c in forbidden) or not _is_text(cell):

@@ -1,7 +1,7 @@
 """CoNLL-U. The tokens are the syntactic words: ranges and empty nodes are passed through."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from tagger import limits
@@ -19,6 +19,7 @@ from tagger.reading import ColumnKey, setting
 from tagger.sentence import Sentence
 
 _OTHER_COLUMNS = "If the file has other columns, read it with --from conll."
+_LATER_IDS = frozenset(map(str, range(2, 500)))
 _OTHER_ID = re.compile(r"\d+[-.]\d+")
 
 
@@ -116,9 +117,10 @@ class ConlluReader(Reader):
             parsed = self._parse(lines, first_line, self.request.on_bad_row)
             sentences = []
             for words in parsed:
-                numbers = [first_line + index for index in words.indices]
+                numbers = list(map(first_line.__add__, words.indices))
                 sentence = Sentence(self._token.read(words.rows), None, self.source.name, numbers)
-                limits.check_sentence(sentence.where(), len(numbers))
+                if len(numbers) > limits.SENTENCE_TOKENS:
+                    raise limits.long_sentence(sentence.where())
                 if want is Want.PREDICTED:
                     sentence.tags = self._field.read(words.rows)
                 elif self._has_gold:
@@ -137,8 +139,15 @@ class ConlluReader(Reader):
     ) -> list[Words]:
         sentences = []
         words = Words()
-        for index, line in enumerate([*lines, ""]):
-            row = line.split("\t")
+        lines = [*lines, ""]
+        rows = [line.split("\t") for line in lines]
+        position = 0
+        for index in _doubtful(lines, rows):
+            if position < index:
+                words.first = position if words.first < 0 else words.first
+                words.indices += range(position, index)
+                words.rows += rows[position:index]
+            line, row, position = lines[index], rows[index], index + 1
             if len(row) != len(NAMES) or not row[0].isdecimal() or "" in row or line[-1] == " ":
                 if is_blank(line):
                     if words.rows:
@@ -162,6 +171,14 @@ class ConlluReader(Reader):
                 words.indices.append(index)
                 words.rows.append(row)
         return sentences
+
+
+def _doubtful(lines: list[str], rows: list[list[str]]) -> Sequence[int]:
+    """The lines that may be anything but a well-formed word that goes on with its sentence."""
+    text, width = "\n".join(lines), len(NAMES)
+    if "\t\t" in text or "\t\n" in text or " \n" in text:
+        return range(len(lines))
+    return [i for i, row in enumerate(rows) if len(row) != width or row[0] not in _LATER_IDS]
 
 
 def _problem(row: list[str]) -> str | None:

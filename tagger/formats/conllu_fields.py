@@ -2,6 +2,8 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import repeat
 from urllib.parse import unquote
 
 from tagger.formats.base import Landmark
@@ -40,7 +42,7 @@ class Field:
     def key(self) -> str:
         return self.name if self.name in NAMES else _IN_MISC + self.name
 
-    @property
+    @cached_property
     def gold(self) -> "Field":
         """Where the gold tag moves when a prediction takes its place."""
         return Field(f"Gold{self.name.upper() if self.name in NAMES else self.name}", self.absent)
@@ -49,23 +51,31 @@ class Field:
         if self.name in NAMES:
             index = NAMES.index(self.name)
             return [row[index] for row in rows]
-        values = (entries(row[MISC]).get(self.name) for row in rows)
-        return [_unescape(value) if value else self.absent for value in values]
+        return list(
+            map(_value, [row[MISC] for row in rows], repeat(self.name), repeat(self.absent))
+        )
 
     def write(self, rows: list[list[str]], values: list[str]) -> None:
         if self.name in NAMES:
-            index = NAMES.index(self.name)
-            for row, value in zip(rows, values, strict=True):
-                row[index] = value
-            return
-        opener = f"{self.name}="
-        escaped = {value: opener + _escape(value) for value in set(values)}
-        for row, value in zip(rows, values, strict=True):
-            if row[MISC] == EMPTY:
-                row[MISC] = EMPTY if value == EMPTY else escaped[value]
-            else:
-                kept = [entry for entry in row[MISC].split("|") if not entry.startswith(opener)]
-                row[MISC] = "|".join(kept if value == EMPTY else [*kept, escaped[value]]) or EMPTY
+            index, cells = NAMES.index(self.name), values
+        else:
+            index = MISC
+            cells = list(map(_with_entry, [row[MISC] for row in rows], repeat(self.name), values))
+        for row, cell in zip(rows, cells, strict=True):
+            row[index] = cell
+
+
+# A file has few distinct MISC cells, so each is taken apart once.
+@lru_cache(maxsize=4096)
+def _value(misc: str, key: str, absent: str) -> str:
+    value = entries(misc).get(key)
+    return _unescape(value) if value else absent
+
+
+@lru_cache(maxsize=4096)
+def _with_entry(misc: str, key: str, value: str) -> str:
+    kept = [e for e in misc.split("|") if not e.startswith(f"{key}=")] if misc != EMPTY else []
+    return "|".join(kept if value == EMPTY else [*kept, f"{key}={_escape(value)}"]) or EMPTY
 
 
 def entries(misc: str) -> dict[str, str]:

@@ -29,7 +29,7 @@ class ConlluBlock(EditableBlock):
     newline: str
 
     def with_predictions(self, predictions: Sequence[Prediction]) -> str:
-        lines = self.lines.copy()
+        lines, as_it_stands = self.lines.copy(), Field(self.place.name)
         for sentence, words, prediction in zip(
             self.sentences, self.words, predictions, strict=True
         ):
@@ -41,7 +41,7 @@ class ConlluBlock(EditableBlock):
             require_writable(sentence, prediction.tags, "CoNLL-U", "\t")
             is_new = self.place.name not in words.predicted
             if is_new:
-                self.place.gold.write(words.rows, Field(self.place.name).read(words.rows))
+                self.place.gold.write(words.rows, as_it_stands.read(words.rows))
             self._put(lines, words, self.place, prediction.tags)
             if is_new:
                 lines[words.first] = f"{MARK}{self.place.name}{self.newline}{lines[words.first]}"
@@ -58,8 +58,8 @@ class ConlluBlock(EditableBlock):
     @staticmethod
     def _put(lines: list[str], words: Words, place: Field, values: list[str]) -> None:
         place.write(words.rows, values)
-        for index, row in zip(words.indices, words.rows, strict=True):
-            lines[index] = "\t".join(row)
+        for index, line in zip(words.indices, map("\t".join, words.rows), strict=True):
+            lines[index] = line
 
 
 class ConlluWriter(SentenceWriter):

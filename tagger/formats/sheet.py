@@ -2,11 +2,13 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import chain, groupby
+from operator import itemgetter
 from unicodedata import normalize
 
 from tagger import limits
@@ -27,6 +29,7 @@ from tagger.schemes import is_typed
 from tagger.sentence import Sentence
 
 _DELIMITERS = ",;\t"
+_UNTIDY = re.compile("[ '\r\n]")
 _TITLE_ROWS = 10  # how far down the header is looked for
 
 
@@ -113,9 +116,22 @@ class SheetReader(TableReader):
         """Sentences, as (True, rows), and all other rows. A None passes through as (False, [])."""
         sentence: list[Row] = []
         key = [""] * len(self._keys)
+        as_typed = itemgetter(*self._keys) if self._keys else len
         for row in rows:
             if row is None:
                 yield False, []
+                continue
+            cells = row.cells
+            # Most rows simply go on with the sentence.
+            if (
+                0 < len(sentence) < limits.SENTENCE_TOKENS
+                and len(cells) == self._width
+                and as_typed(cells) == as_typed(sentence[-1].cells)
+                and cells[-1].strip()
+                and DOCUMENT_MARK not in cells
+                and cells != self._header
+            ):
+                sentence.append(row)
                 continue
             is_empty = all(map(is_blank, row.cells))
             is_token = not is_empty and row.line > self._header_line and row.cells != self._header
@@ -125,6 +141,7 @@ class SheetReader(TableReader):
                 continue
             previous = key
             if is_token:
+                row.is_short = len(cells) < self._width
                 row.cells.extend([""] * (self._width - len(row.cells)))
                 # An empty cell repeats the one above.
                 key = [row.cells[i].strip() or old for i, old in zip(self._keys, key, strict=True)]
@@ -168,20 +185,19 @@ class SheetReader(TableReader):
     def _rows(self) -> Iterator[Row | None]:
         """The rows, with a None wherever the next one may have to be waited for."""
         taken: list[str] = []
-        number, is_drained = 1, False
+        number, delivered = 1, 0
 
         def lines() -> Iterator[str]:
-            nonlocal is_drained
-            size = 0
+            nonlocal delivered
             for chunk in self.source:
+                if sum(map(len, taken)) > 2 * limits.LINE_BYTES:
+                    raise csv.Error("a quote is never closed")
                 pending = io.StringIO(chunk.text, newline="").readlines()
-                for index, line in enumerate(pending, 1 - len(pending)):
-                    size = size * bool(taken) + len(line)
-                    if size > 2 * limits.LINE_BYTES:
-                        raise csv.Error("a quote is never closed")
-                    is_drained = index == 0
+                delivered += len(pending)
+                is_plain = self._delimiter != "\t" and "\ufeff" not in chunk.text
+                for line in pending:
                     taken.append(line)
-                    yield as_csv(line, self._delimiter)
+                    yield line if is_plain else as_csv(line, self._delimiter)
 
         reader = csv.reader(lines(), delimiter=self._delimiter, strict=True)
         try:
@@ -189,7 +205,7 @@ class SheetReader(TableReader):
                 yield Row(number, "".join(taken), cells)
                 number = reader.line_num + 1
                 taken.clear()
-                if is_drained:
+                if number > delivered:
                     yield None
         except csv.Error as error:
             raise self._bad_quote(number, str(error)) from None
@@ -205,7 +221,10 @@ class SheetReader(TableReader):
         return self._as_sentence(partial(self._column, rows), [row.line for row in rows])
 
     def _column(self, rows: list[Row], index: int) -> list[str]:
-        values = [value_of(row.cells[index]) for row in rows]
+        cells = [row.cells[index] for row in rows]
+        if not _UNTIDY.search("".join(cells)):
+            return cells
+        values = list(map(value_of, cells))
         for row, value in zip(rows, values, strict=True):
             if "\n" in value or "\r" in value:
                 raise self._bad_quote(row.line, "a cell runs over several lines")

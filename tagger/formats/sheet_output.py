@@ -3,20 +3,22 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import NamedTuple
+from operator import attrgetter
 
 from tagger.formats.base import EditableBlock, SentenceWriter
-from tagger.formats.cells import guarded, join_cells, split_cells, value_of
+from tagger.formats.cells import guarded, join_cells, value_of
 from tagger.formats.choice import PREDICTED
 from tagger.formats.paragraphs import DOCUMENT_MARK
 from tagger.formats.table import require_table_cells
 from tagger.sentence import Prediction, Sentence
 
 
-class Row(NamedTuple):
+@dataclass(slots=True)
+class Row:
     line: int
     text: str  # as it came, with its line end
     cells: list[str]
+    is_short: bool = False  # `cells` was padded to the width of the others
 
 
 @dataclass
@@ -30,13 +32,15 @@ class SheetBlock(EditableBlock):
     has_bom: bool
 
     def with_predictions(self, predictions: Sequence[Prediction]) -> str:
-        tags = chain.from_iterable(prediction.tags for prediction in predictions)
-        added = {row.line: tag for row, tag in zip(self.token_rows, tags, strict=True)}
+        tags = list(chain.from_iterable(prediction.tags for prediction in predictions))
+        rows = self.token_rows.copy()
         for row in self.other_rows:
             if row.cells == self.header or DOCUMENT_MARK in row.cells:
-                added[row.line] = PREDICTED if row.cells == self.header else "O"
-        rows = (row for row in self._rows if row.line in added)
-        return self._text({row.line: self._extended(row, added[row.line]) for row in rows})
+                rows.append(row)
+                tags.append(PREDICTED if row.cells == self.header else "O")
+        cells = {t: self.delimiter + join_cells([guarded(t)], self.delimiter) for t in set(tags)}
+        added = zip(rows, tags, strict=True)
+        return self._text({row.line: self._at_full_width(row) + cells[tag] for row, tag in added})
 
     def with_tags(self, tags: Sequence[list[str]]) -> str:
         changed = {}
@@ -47,15 +51,10 @@ class SheetBlock(EditableBlock):
                 changed[row.line] = join_cells(cells, self.delimiter)
         return self._text(changed)
 
-    @property
-    def _rows(self) -> list[Row]:
-        return sorted(self.token_rows + self.other_rows)
-
-    def _extended(self, row: Row, cell: str) -> str:
-        text = row.text.rstrip("\r\n")
-        if len(split_cells(text, self.delimiter)) != self.width:
-            text = join_cells([*row.cells, *[""] * self.width][: self.width], self.delimiter)
-        return text + self.delimiter + join_cells([guarded(cell)], self.delimiter)
+    def _at_full_width(self, row: Row) -> str:
+        if row.is_short or len(row.cells) != self.width:
+            return join_cells([*row.cells, *[""] * self.width][: self.width], self.delimiter)
+        return row.text.rstrip("\r\n")
 
     def _text(self, changed: dict[int, str]) -> str:
         # Excel reads a file as UTF-8 only if it starts with the mark.
@@ -63,7 +62,7 @@ class SheetBlock(EditableBlock):
             changed[row.line] + row.text[len(row.text.rstrip("\r\n")) :]
             if row.line in changed
             else row.text
-            for row in self._rows
+            for row in sorted(self.token_rows + self.other_rows, key=attrgetter("line"))
         )
 
 
