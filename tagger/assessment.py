@@ -15,6 +15,8 @@ from tagger.schemes import PREFIXES, Scheme, SchemeName
 from tagger.sentence import Sentence
 from tagger.tagset import labels_in
 
+_TOO_MANY_FOR_PERFECTION = 5000  # tokens
+
 
 def assess(
     folder: Path,
@@ -40,6 +42,16 @@ def assess(
     if not scheme.has_spans:
         words = frozenset(model_folder.read_json(folder / model_folder.TRAINING_WORDS))
     return Comparison(gold, predicted, scheme, tagset.scheme, strict).report(words)
+
+
+def question_perfection(report: Report, where: str, is_piped: bool, notify: Notify) -> None:
+    """Tags that `predict` added to a file without gold look like gold, and score 100%."""
+    if report["accuracy"] < 1:
+        return
+    doubt = f"{where}: every tag equals the model's, so they may be its own prediction"
+    if is_piped and report["tokens"] >= _TOO_MANY_FOR_PERFECTION:
+        raise TaggerError(f"{doubt}. If they are gold, name their column with --gold-column.")
+    notify(doubt)
 
 
 def _gold_scheme(gold: Sequence[Sentence], model: Scheme, declared: SchemeName | None) -> Scheme:

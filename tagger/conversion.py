@@ -62,6 +62,8 @@ def convert(reader: Reader, to: Format, scheme: SchemeName | None, notify: Notif
 def _respelt(reader: Reader, name: SchemeName, notify: Notify) -> Iterator[Block]:
     source: Scheme | None = None
     faults: list[Fault] = []
+    if reader.has_extras:
+        notify(f"{reader.source.name}: {reader.layout}; nothing else changes scheme")
     repairs = 0
     for blocks in _in_stretches(reader):
         tagged = [sentence for block in blocks for sentence in block.sentences if sentence.tags]

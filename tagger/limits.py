@@ -1,6 +1,7 @@
 """The sizes past which input is refused. Below them nothing is dropped or cut short."""
 
 from tagger.errors import TaggerError
+from tagger.reading import setting
 
 LINE_BYTES = 16 * 2**20
 SENTENCE_TOKENS = 200_000
@@ -38,5 +39,5 @@ def check_tags(where: str, tags: int) -> None:
     if tags > TAGS:
         raise TaggerError(
             f"{where}: {tags:,} distinct tags pass the limit of {TAGS:,}. Is this the wrong tag "
-            "column? Name the right one with --tag-column (data.tag_column in a config)."
+            f"column? Name the right one with {setting('tag_column')}."
         )

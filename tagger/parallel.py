@@ -12,6 +12,9 @@ from typing import TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+# Beyond this, threads only queue for the interpreter lock, each with its memory.
+_MOST_THREADS = 6
+
 _CGROUP = Path("/sys/fs/cgroup")
 _QUOTA_FILES = (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"])  # version 2, 1
 
@@ -33,7 +36,7 @@ def available_cores(cgroup: Path = _CGROUP) -> int:
 def default_threads() -> int:
     """One more than the cores, since one thread is usually waiting for the interpreter lock."""
     cores = available_cores()
-    return cores + (cores > 1)
+    return min(cores + (cores > 1), _MOST_THREADS)
 
 
 def map_in_order(

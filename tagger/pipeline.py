@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tagger.conversion import require_convertible, respell
 from tagger.errors import Notify, TaggerError, ignore
-from tagger.formats import WRITERS, Block, EditableBlock, Request, Want, open_corpus
+from tagger.formats import WRITERS, Block, EditableBlock, Want, open_corpus
 from tagger.formats.output import for_terminal
 from tagger.parallel import map_in_order
 from tagger.predictor import Tagger
@@ -56,11 +56,8 @@ class Pipeline:
             yield for_terminal(text) if self.is_terminal else text
 
     def _jobs(self, paths: Sequence[str]) -> Iterator[Job]:
-        card = self.tagger.card
-        options = replace(self.options, labels=self.options.labels or card.class_names)
-        request = Request(
-            Want.GOLD_IF_ANY, options, card.landmark, card.splitter, True, self.notify
-        )
+        request = self.tagger.card.request(Want.GOLD_IF_ANY, self.options, self.notify)
+        request = replace(request, is_streaming=True)
         first: Format | None = None
         for path in paths:
             reader = open_corpus(path, request)

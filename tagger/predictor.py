@@ -1,7 +1,9 @@
 """Tag sentences with a model: cut them into windows, score each, and decode."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+import threading
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from contextlib import nullcontext
 from itertools import chain, pairwise
 from pathlib import Path
 
@@ -17,6 +19,7 @@ from tagger.sentence import Prediction, Sentence
 
 _WINDOW_TOKENS = 16_000  # enough to find sentences of like length, few enough to stay in cache
 _WINDOW_SCORES = 2_000_000
+_ONE_HUGE_WINDOW = threading.Lock()  # one very long sentence can take hundreds of megabytes
 
 
 class Tagger:
@@ -42,7 +45,7 @@ class Tagger:
 
     def tag_text(self, texts: Iterable[str]) -> list[Prediction]:
         """A prediction for each raw text, which may hold several sentences."""
-        if isinstance(texts, str):
+        if isinstance(texts, str | Mapping):
             raise TypeError('tag_text takes a list of texts, as in tag_text(["Ada left Oslo."])')
         numbered = enumerate(texts, 1)
         splitter = self.card.splitter
@@ -65,6 +68,10 @@ class Tagger:
             predictions.append(Prediction(whole.tokens, own, scheme, whole.text, joiner))
         return predictions
 
+    @property
+    def _window_tokens(self) -> int:
+        return min(_WINDOW_TOKENS, _WINDOW_SCORES // len(self.card.tagset))
+
     def _windows(self, sentences: list[Sentence]) -> Iterator[list[Sentence]]:
         """Runs of sentences with about equally many tokens."""
         tags = len(self.card.tagset)
@@ -72,15 +79,18 @@ class Tagger:
         for index in np.flatnonzero(lengths > limits.longest_sentence(tags))[:1]:
             limits.check_sentence(sentences[index].where(), lengths[index], tags)
         total = int(lengths.sum())
-        count = -(-total // min(_WINDOW_TOKENS, _WINDOW_SCORES // tags))
+        count = -(-total // self._window_tokens)
         cuts = np.searchsorted(np.cumsum(lengths), np.arange(1, count) * total / max(count, 1))
         for low, high in pairwise([0, *cuts.tolist(), len(sentences)]):
             if low < high:
                 yield sentences[low:high]
 
     def _decode(self, sentences: list[Sentence]) -> list[str]:
-        scores = self.model.chain([sentence.tokens for sentence in sentences])
-        best = scores.viterbi()
+        tokens = [sentence.tokens for sentence in sentences]
+        is_huge = sum(map(len, tokens)) > 2 * self._window_tokens
+        with _ONE_HUGE_WINDOW if is_huge else nullcontext():
+            scores = self.model.chain(tokens)
+            best = scores.viterbi()
         if not np.isfinite(best.scores).all():
             raise TaggerError(
                 "the model's scores are not finite: its weights are damaged, or its training "
@@ -90,7 +100,7 @@ class Tagger:
 
 
 def _tokens(sentence: Sequence[str]) -> list[str]:
-    tokens = None if isinstance(sentence, str | bytes) else list(sentence)
+    tokens = None if isinstance(sentence, (str, bytes, Mapping, Set)) else list(sentence)
     try:
         "".join(tokens)  # type: ignore[arg-type]  # the quickest check that all are strings
     except TypeError:

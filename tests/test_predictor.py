@@ -75,6 +75,7 @@ def test_the_sentence_limit(tagger):
         ("tag", "Ada"),
         ("tag", ["Ada", "left"]),
         ("tag", [[1]]),
+        ("tag", [{"tokens": ["Ada"]}]),
         ("tag_text", "Ada"),
         ("tag_text", [["Ada"]]),
     ],

@@ -5,17 +5,17 @@ from itertools import islice
 from pathlib import Path
 
 from scripts.bench import inputs
-from scripts.bench.harness import TAGGER, WORK, run, table, train, typical
+from scripts.bench.harness import TAGGER, run, table, train, typical
 from scripts.bench.peers.protocol import read
-from scripts.bench.speed import CORPUS, MODEL
+from scripts.bench.speed import CORPUS
 
+MODEL = "commands"
 _SMALL = 100  # sentences
 _SUFFIXES = {"conllu": "conllu", "jsonl": "jsonl", "csv": "csv", "tokens": "tok", "text": "txt"}
 
 
 def measure() -> dict[str, str]:
-    if not (WORK / MODEL).exists():
-        train(inputs.config_of(CORPUS), MODEL)
+    train(inputs.config_of(CORPUS), MODEL, "train.epochs=3")  # as fast to run as a finished one
     large = inputs.large()
     small = inputs.write("small.conll", islice(read(str(large)), _SMALL))
     by_size = [_time_all(path) for path in (small, large)]

@@ -20,7 +20,6 @@ OUTPUT = WORK / "output"  # of the last process
 
 class Cost(NamedTuple):
     seconds: float
-    cpu_seconds: float
     megabytes: float  # at the peak
 
 
@@ -40,7 +39,7 @@ def run(*arguments: object, out: Path = OUTPUT) -> Cost:
     if process.returncode:
         raise SystemExit(f"failed: {' '.join(map(str, arguments))}\n{log.read_text()[-3000:]}")
     unit = 1 if sys.platform == "darwin" else 1024
-    return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * unit / 1e6)
+    return Cost(seconds, usage.ru_maxrss * unit / 1e6)
 
 
 def typical(*arguments: object, repeats: int = 3) -> Cost:

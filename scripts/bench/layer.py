@@ -17,22 +17,16 @@ SHAPES = [
 
 
 def measure() -> dict[str, str]:
-    rows, gains = [], []
-    for shape in SHAPES:
-        their_loss, our_loss, their_decode, our_decode = probe("crf_layer", *shape)
-        loss, decode = their_loss / our_loss, their_decode / our_decode
-        gains.append((loss, decode))
-        name = ", ".join(map(str, shape))
-        rows.append(
-            [
-                name,
-                f"{1e3 * our_loss:.2f}",
-                f"{loss:.1f}×",
-                f"{1e3 * our_decode:.2f}",
-                f"{decode:.1f}×",
-            ]
-        )
-    loss, decode = map(geometric_mean, zip(*gains, strict=True))
-    rows.append(["geometric mean", "", f"**{loss:.1f}×**", "", f"**{decode:.1f}×**"])
-    header = ["batch, length, tags", "loss + backward, ms", "faster by", "decode, ms", "faster by"]
+    times = [probe("crf_layer", *shape) for shape in SHAPES]
+    gains = [[theirs / ours for theirs, ours in zip(t[::2], t[1::2], strict=True)] for t in times]
+    rows = [
+        [
+            ", ".join(map(str, shape)),
+            *(f"{g:.1f}× ({1e3 * s:.2f} ms)" for g, s in zip(gain, t[1::2], strict=True)),
+        ]
+        for shape, gain, t in zip(SHAPES, gains, times, strict=True)
+    ]
+    means = map(geometric_mean, zip(*gains, strict=True))
+    rows.append(["geometric mean", *(f"**{mean:.1f}×**" for mean in means)])
+    header = ["batch, length, tags", "loss + backward", "decode", "decode, wide transitions"]
     return {"layer": table(header, rows)}

@@ -16,7 +16,7 @@ _SECONDS = 1.0
 
 
 def crf_layer(*shape: str) -> list[float]:
-    """Seconds for loss and backward, then for decode: each of pytorch-crf, then of ours."""
+    """Their seconds and ours: loss and backward, decode, and decode with wide transitions."""
     import torch
     import torchcrf
 
@@ -32,6 +32,9 @@ def crf_layer(*shape: str) -> list[float]:
 
     times = [_median_time(partial(step, layer)) for layer in layers]
     with torch.no_grad():
+        times += [_median_time(partial(layer.decode, emissions, mask)) for layer in layers]
+        layers[0].transitions.normal_()
+        layers[1].load_state_dict(layers[0].state_dict())
         return times + [_median_time(partial(layer.decode, emissions, mask)) for layer in layers]
 
 

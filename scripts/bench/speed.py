@@ -26,6 +26,7 @@ from scripts.bench.harness import (
 MODEL = "default"
 CORPUS = "conll2003"
 PEERS = ("CRFsuite", "spaCy", "Flair")
+_ON_ALL_CORES = "Flair"  # the others use one
 PEER_SECONDS = 150  # the neural peers would need from a quarter of an hour to several hours
 
 
@@ -90,7 +91,7 @@ def _tagging(scores: dict[str, float]) -> str:
         + (
             [
                 f"**{cost.seconds / ours.seconds:.1f}×**",
-                f"{cost.cpu_seconds / alone.cpu_seconds:.1f}×",
+                f"{cost.seconds / (ours if name == _ON_ALL_CORES else alone).seconds:.1f}×",
             ]
             if name in PEERS
             else ["", ""]

@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 from tagger.cli import options
-from tagger.cli.console import as_json, emit, note, note_if_typing
+from tagger.cli.console import as_json, emit, note, note_if_typing, require_other_file
 from tagger.reading import ReadOptions
 
 
@@ -18,6 +18,8 @@ def command(
     output: options.Output = None,
 ) -> None:
     """Describe a corpus and report its problems. Exit with 1 on errors."""
+    require_other_file(output, files)
+
     from tagger.evaluation.survey import survey
     from tagger.reports.corpus import corpus_report
 

@@ -4,9 +4,11 @@ import json
 import os
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, TextIO
 
-from tagger.errors import printable
+from tagger.errors import TaggerError, printable
 
 
 def say(message: str) -> None:
@@ -25,10 +27,22 @@ def note_if_typing(paths: Iterable[str]) -> None:
         note("reading what you type; Ctrl-D ends it")
 
 
+def require_other_file(output: str | None, inputs: Iterable[str | None]) -> None:
+    """For commands whose output is about a corpus, and cannot stand in for it."""
+    for path in inputs:
+        with suppress(OSError):
+            if output and path and Path(output).samefile(path):
+                raise TaggerError(
+                    f"{path}: -o would replace this input with a report. Name another file."
+                )
+
+
 def emit(texts: Iterable[str], path: str | None = None, is_escaped: bool = False) -> None:
     """Write each text as it comes. `is_escaped`: they are safe on a terminal already."""
     from tagger.formats.output import for_terminal, is_terminal, open_output
 
+    if sys.stdout is None and path in (None, "-"):
+        raise TaggerError("standard output is closed. Name a file with -o.")
     needs_escaping = is_terminal(path) and not is_escaped
     try:
         with open_output(path) as write:
@@ -36,6 +50,9 @@ def emit(texts: Iterable[str], path: str | None = None, is_escaped: bool = False
                 write(for_terminal(text) if needs_escaping else text)
     except BrokenPipeError:  # the reader has all that it wants
         _silence(sys.stdout)
+    except OSError as error:
+        _silence(sys.stdout)
+        raise TaggerError(f"standard output cannot be written: {error.strerror}.") from None
 
 
 def as_json(value: Any) -> str:

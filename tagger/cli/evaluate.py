@@ -1,10 +1,9 @@
-from dataclasses import replace
 from typing import Annotated
 
 import typer
 
 from tagger.cli import options
-from tagger.cli.console import as_json, emit, note, note_if_typing
+from tagger.cli.console import as_json, emit, note, note_if_typing, require_other_file
 from tagger.last_run import find_model
 from tagger.reading import ReadOptions
 
@@ -26,17 +25,17 @@ def command(
     threads: options.Threads = None,
 ) -> None:
     """Tag a gold file and score the result."""
+    require_other_file(output, [file])
     folder = find_model(model, note)
 
-    from tagger.assessment import assess
-    from tagger.formats import Request, Want, read_labelled
+    from tagger.assessment import assess, question_perfection
+    from tagger.formats import Want, read_labelled
     from tagger.predictor import Tagger
     from tagger.reports.scores import score_table
 
     tagger = Tagger.load(folder, threads)
     card = tagger.card
-    reading = replace(reading, labels=reading.labels or card.class_names)
-    request = Request(Want.GOLD, reading, card.landmark, card.splitter, notify=note)
+    request = card.request(Want.GOLD, reading, note)
     if file is None:
         from tagger.training.own_data import own_gold
 
@@ -45,4 +44,6 @@ def command(
         note_if_typing([file])
         _, gold = read_labelled(file, request)
     report = assess(folder, tagger, gold, reading.scheme, strict, note)
+    if file is not None and reading.tag_column is None:
+        question_perfection(report, gold[0].source, is_piped=file == "-", notify=note)
     emit([as_json(report) if json else score_table(report)], output)

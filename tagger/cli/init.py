@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from tagger.cli import options
-from tagger.cli.console import emit, note, note_if_typing
+from tagger.cli.console import emit, note, note_if_typing, require_other_file
 from tagger.reading import ReadOptions
 
 
@@ -18,6 +18,8 @@ def command(
     output: options.Output = None,
 ) -> None:
     """Print a short commented config that suits these files."""
+    require_other_file(output, [train, dev, test])
+
     from tagger.config import DataConfig
     from tagger.reports.starter import starter_config
     from tagger.training.corpus import load_corpus

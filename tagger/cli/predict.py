@@ -1,9 +1,12 @@
+import os
+from dataclasses import replace
 from typing import Annotated
 
 import typer
 
 from tagger.cli import options
 from tagger.cli.console import emit, note, note_if_typing
+from tagger.errors import TaggerError
 from tagger.last_run import find_model
 from tagger.reading import ReadOptions
 
@@ -23,6 +26,11 @@ def command(
     """Tag files or raw text, and answer in the same format."""
     if to in ("text", "tokens"):
         raise typer.BadParameter(f"{to} holds no tags; try conll or jsonl", param_hint="--to")
+    files = files or ["-"]
+    if files == ["-"] and os.isatty(0) and reading.format is None:
+        reading = replace(reading, format="text")  # a typed word is not the start of a column
+    if " " in files[0] and not os.path.lexists(files[0]):
+        raise TaggerError(f"{files[0]}: there is no such file. To tag text, pipe it in with echo.")
     folder = find_model(model, note)
 
     from tagger.formats.output import is_terminal
@@ -32,5 +40,5 @@ def command(
     pipeline = Pipeline(
         Tagger.load(folder, threads), reading, to, to_scheme, is_terminal(output), note
     )
-    note_if_typing(files or ["-"])
-    emit(pipeline.run(files or ["-"]), output, is_escaped=True)
+    note_if_typing(files)
+    emit(pipeline.run(files), output, is_escaped=True)

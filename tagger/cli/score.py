@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 from tagger.cli import options
-from tagger.cli.console import as_json, emit, note, note_if_typing
+from tagger.cli.console import as_json, emit, note, note_if_typing, require_other_file
 from tagger.reading import ReadOptions
 
 
@@ -29,6 +29,8 @@ def command(
     """Score predicted tags against gold ones, without a model."""
     if file == predicted == "-":
         raise typer.BadParameter("only one of the two files can be standard input")
+
+    require_other_file(output, [file, predicted])
 
     from tagger.evaluation.pairing import compare_files
     from tagger.reports.scores import score_table

@@ -67,13 +67,19 @@ def _compose(data: str | bytes, name: str, has_lines: bool) -> yaml.Node | None:
     except yaml.MarkedYAMLError as error:
         line = f":{error.problem_mark.line + 1}" if has_lines and error.problem_mark else ""
         problem = printable(", ".join(filter(None, [error.context, error.problem])))
-        advice = (
-            "Indent with spaces, not tabs." if "\\t" in problem else "Check the indents and quotes."
-        )
+        advice = _advice(data if isinstance(data, str) else data.decode(errors="replace"), problem)
         raise TaggerError(f"{name}{line}: not valid YAML: {problem}. {advice}") from None
     except (yaml.YAMLError, ValueError):
         raise TaggerError(f"{name}: this is not UTF-8 text. Save the config as UTF-8.") from None
     return root
+
+
+def _advice(text: str, problem: str) -> str:
+    if "\u00a0" in text:
+        return "It holds a no-break space, which YAML takes for a letter. Type a plain space."
+    if ":" not in text.lstrip().partition("\n")[0] and not text.lstrip().startswith(("#", "-")):
+        return "If this is a data file, `tagger init` writes a config for it."
+    return "Indent with spaces, not tabs." if "\\t" in problem else "Check the indents and quotes."
 
 
 def _expanded_size(node: yaml.Node, sizes: dict[int, int]) -> int:

@@ -9,11 +9,10 @@ import yaml
 from pydantic import ValidationError
 
 from tagger.config.document import Setting, parse_override, read_settings
-from tagger.config.schema import Config, known_keys
+from tagger.config.schema import SECTIONS, Config, known_keys
 from tagger.errors import TaggerError, nearest, printable, quote
 
 _DATA_PATHS = ("data.train", "data.dev", "data.test")
-_SECTIONS = ("data", "model", "train")
 
 
 def load_config(path: Path, overrides: Sequence[str] = (), must_exist: bool = True) -> Config:
@@ -55,7 +54,7 @@ def dump_config(config: Config) -> str:
 
 def _with_bases(path: Path, extending: list[Path]) -> dict[str, Setting]:
     settings = read_settings(path)
-    for section in _SECTIONS:
+    for section in SECTIONS:
         if section in settings and settings[section].value is None:
             del settings[section]
     for key, setting in settings.items():
@@ -74,7 +73,7 @@ def _with_bases(path: Path, extending: list[Path]) -> dict[str, Setting]:
 def _check_key(key: str, setting: Setting, known: list[str]) -> None:
     if key in known:
         return
-    if key in _SECTIONS:
+    if key in SECTIONS:
         example = next(name for name in known if name.startswith(f"{key}."))
         advice = f"Did you mean {quote('data.train' if key == 'train' else example)}?"
         raise TaggerError(

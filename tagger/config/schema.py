@@ -71,11 +71,13 @@ class Config(_Section):
     output: Path | None = None
 
 
+SECTIONS: dict[str, type[_Section]] = {
+    "data": DataConfig,
+    "model": ModelConfig,
+    "train": TrainConfig,
+}
+
+
 def known_keys() -> list[str]:
-    sections: dict[str, type[_Section]] = {
-        "data": DataConfig,
-        "model": ModelConfig,
-        "train": TrainConfig,
-    }
-    keys = [f"{name}.{key}" for name, section in sections.items() for key in section.model_fields]
+    keys = [f"{name}.{key}" for name, section in SECTIONS.items() for key in section.model_fields]
     return [*keys, "output"]

@@ -67,7 +67,14 @@ def _read_both(
     # An all-O prediction has no labels to go by, but CoNLL-U names its column.
     is_telling = landmark.labels or reader.format == "conllu"
     request = replace(request, cuts=reader.cuts, landmark=landmark if is_telling else None)
-    _, gold = read_labelled(gold_path, request)
+    gold_reader, gold = read_labelled(gold_path, request)
+    has_twin = isinstance(gold_reader.tag_key, int) and options.tag_column is None
+    is_same = [s.tags for s in gold] == [s.tags for s in predicted]
+    if has_twin and is_same and gold_path != predicted_path:
+        raise TaggerError(
+            f"{gold[0].source}: it has two columns of like tags, and one equals those of "
+            f"{predicted[0].source}. Give the gold file first, or choose with --gold-column."
+        )
     return gold, predicted
 
 

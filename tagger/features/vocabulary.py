@@ -27,7 +27,9 @@ class Encoded(NamedTuple):
 
 
 class Vocabulary:
-    def __init__(self, views: Mapping[str, Sequence[str]], characters: str, bigrams: bool) -> None:
+    def __init__(
+        self, views: Mapping[str, Sequence[str]], characters: Sequence[str], bigrams: bool
+    ) -> None:
         """`views` lists the known values of each view of a form, such as its shape."""
         self.views = views
         self.characters = characters
@@ -49,7 +51,7 @@ class Vocabulary:
         for token, count in zip(tokens, counts.values(), strict=True):
             characters.update(token * min(count, 2))
         # Characters that occur once teach the model what to do with an unknown one.
-        known = "".join(character for character, count in characters.items() if count > 1)
+        known = [character for character, count in characters.items() if count > 1]
         return cls({name: list(dict.fromkeys(v)) for name, v in views.items()}, known, bigrams)
 
     @property

@@ -11,6 +11,15 @@ from tagger.formats.column import Column, Likeness, landmark_column
 from tagger.reading import ColumnKey, setting
 
 PREDICTED = "predicted"
+PREDICTED_NAMES = (
+    PREDICTED,
+    "prediction",
+    "predictions",
+    "pred",
+    "preds",
+    "predictedtag",
+    "predtag",
+)
 TOKEN_NAMES = ("token", "tokens", "word", "words", "form", "wordform", "char", "character", "text")
 # In order of preference.
 TAG_NAMES = (
@@ -90,7 +99,8 @@ class Chooser:
                 role = "tokens" if gold is token else "prediction"
                 raise self._error(f"{gold} holds the {role}. Name another with {self._flag}.")
         else:
-            others = [c for c in columns if c is not predicted and plain_name(c.name) != PREDICTED]
+            named = _named(columns, PREDICTED_NAMES)
+            others = [c for c in columns if c is not predicted and c not in named]
             others = list(filter(_could_hold_tags, others))
             gold = self._gold_for(predicted, others) if predicted else self._gold(others)
         if gold is None:
@@ -99,7 +109,9 @@ class Chooser:
                     "found tokens, but no column of gold tags. Put each token's tag beside it, "
                     f"after a tab or a space, or name the column with {self._flag}."
                 )
-            if self._request.landmark is None and (unused := _first_named(columns, [PREDICTED])):
+            if self._request.landmark is None and (
+                unused := _first_named(columns, PREDICTED_NAMES)
+            ):
                 self._note(f"{unused} is not taken for gold tags", self._flag)
             return Choice()
         has_twin = any(c is not gold and c.likeness(gold) is Likeness.LIKE for c in columns)
@@ -109,9 +121,11 @@ class Chooser:
         request = self._request
         if request.options.predicted_column is not None:
             return self.find(request.options.predicted_column)
-        if named := _first_named(columns[::-1], [PREDICTED]):
+        if named := _first_named(columns[::-1], PREDICTED_NAMES):
             return named
         columns = list(filter(_could_hold_tags, columns))
+        if request.want is Want.BOTH:  # a column that says it is gold is not the prediction
+            columns = [column for column in columns if plain_name(column.name) != "gold"]
         key = request.options.tag_column
         if request.want is Want.PREDICTED and (same := _named(columns, [plain_name(str(key))])):
             return same[0]

@@ -62,7 +62,7 @@ def guess_format(source: Source, lines: list[str], request: Request) -> Format |
     is_named = source.suffix in _COLUMN_SUFFIXES or options.token_column or options.tag_column
     if is_named or not filled or any(map(is_document_mark, filled)):
         return "conll"
-    found = _columns_or_prose(lines, options)
+    found = _columns_or_prose(lines, request)
     if request.want.needs_tags:  # let the column reader name the line that is wrong
         return "text" if found == "text" and Layout.of(lines).width > 4 else "conll"
     return found
@@ -122,7 +122,7 @@ def _shows_tags(column: Column) -> bool:
     return len(column.cells) > 1 and (has_outside or sum(map(looks_prefixed, column.counts)) > 1)
 
 
-def _columns_or_prose(lines: list[str], options: ReadOptions) -> Format | None:
+def _columns_or_prose(lines: list[str], request: Request) -> Format | None:
     layout = Layout.of(lines)
     sentences = sample_rows(lines, layout)
     rows = [row for sentence in sentences for row in sentence]
@@ -131,10 +131,12 @@ def _columns_or_prose(lines: list[str], options: ReadOptions) -> Format | None:
         return "text"
     if layout.width == 1:
         clauses = sum(bool(_UNSPACED_CLAUSE.search(row[0])) for row in rows)
+        if request.splitter.characters:
+            clauses = sum(len(request.splitter.tokens(row[0])) > 1 for row in rows)
         is_list = len(rows) >= 0.95 * total and 4 * clauses < total
         return "conll" if is_list and (total > 1 or is_blank(lines[-1])) else "text"
     is_even = layout.separator == "\t" or len(rows) >= max(2, 0.8 * total)
-    if is_even and is_header(rows[0], rows[1:], options):
+    if is_even and is_header(rows[0], rows[1:], request.options):
         return "conll"
     columns = columns_of(sentences, None)
     if any(map(_shows_tags, columns if total > 1 else columns[1:])):

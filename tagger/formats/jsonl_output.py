@@ -13,7 +13,7 @@ Record = dict[str, Any]
 
 TEXT_KEYS = ("text", "data", "sentence", "content")
 ENDS = "sentence_ends"
-_MOVED = {"entities": "gold_entities", "tokens": "given_tokens"}
+_MOVED = {"entities": "gold_entities", "tokens": "given_tokens", PREDICTED: "given_predicted"}
 
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
@@ -40,7 +40,7 @@ class JsonlBlock(EditableBlock):
                 out.append(f"{line.strip()[:-1]}, {_encode(added)[1:]}" if added else line)
                 continue
             # A prediction replaces an earlier one. Anything else in its way gets another name.
-            moved = {} if PREDICTED in record else _MOVED
+            moved = {} if isinstance(record.get(PREDICTED), list) else _MOVED
             renamed = {moved.get(k, k) if k in added else k: v for k, v in record.items()}
             out.append(_encode(renamed | added))
         return "\n".join([*out, ""])

@@ -20,7 +20,7 @@ _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\
 
 
 def is_terminal(path: str | None) -> bool:
-    return path in (None, "-") and sys.stdout.isatty()
+    return path in (None, "-") and sys.stdout is not None and sys.stdout.isatty()
 
 
 def for_terminal(text: str) -> str:

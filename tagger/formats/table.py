@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
-from tagger.errors import TaggerError, quote
+from tagger.errors import TaggerError, quote, some
 from tagger.formats.base import Reader, require_writable, unwritable
-from tagger.formats.choice import PREDICTED, TAG_NAMES, TOKEN_NAMES, Chooser, plain_name
+from tagger.formats.choice import PREDICTED_NAMES, TAG_NAMES, TOKEN_NAMES, Chooser, plain_name
 from tagger.formats.column import Column, looks_prefixed
 from tagger.formats.paragraphs import DOCUMENT_MARK, is_blank
 from tagger.reading import ReadOptions, setting
@@ -43,6 +43,9 @@ class TableReader(Reader):
                 f"{setting('token_column')}."
             )
         tags, predicted, self.tag_key = chooser.tags(token)
+        if token.name and not is_certain and plain_name(token.name) not in TOKEN_NAMES:
+            names = some([quote(column.name or "") for column in columns], 5)
+            self.request.notify(f"{self.source.name}: the row {names} is taken for a header")
         if _numbers_restart(columns[0]):
             self.request.notify(
                 f"{self.source.name}: the numbers in {columns[0]} start again within a sentence. "
@@ -113,18 +116,18 @@ def is_header(row: Sequence[str], later: Rows, options: ReadOptions) -> bool:
         return True
     if any(cell == "O" or looks_prefixed(cell) for cell in row):
         return False
-    known = {*TAG_NAMES, *SENTENCE_NAMES, PREDICTED}
+    known = {*TAG_NAMES, *SENTENCE_NAMES, *PREDICTED_NAMES}
     titles = [i for i, name in enumerate(names) if name in known]
     has_token = any(name in TOKEN_NAMES for name in names)
     if len(titles) + has_token > 1:
         return True
     later = [other for other in later if len(other) == len(row)]
-    if not later or not (titles or has_token):
+    if not later or not (titles or has_token or all(map(str.isalpha, names))):
         return False
-    # One known name is enough if a title cannot be one of the cells below it.
+    # Names in any language will do, if one of them cannot be one of the cells below it.
     columns = columns_of([later], None)
-    if titles:
-        return columns[titles[0]].has_spans
+    if titles and columns[titles[0]].has_spans:
+        return True
     return any(
         name.isalpha() and name not in TOKEN_NAMES and _is_title(cell, column)
         for name, cell, column in zip(names, row, columns, strict=True)
@@ -134,7 +137,10 @@ def is_header(row: Sequence[str], later: Rows, options: ReadOptions) -> bool:
 def _is_title(cell: str, column: Column) -> bool:
     if column.has_spans and any(map(is_typed, column.counts)):
         return cell not in OUTSIDE and cell not in column.labels and not cell.isupper()
-    return column.index == 0 and column.is_numeric and len(column.cells) > 1
+    if column.index == 0:
+        return column.is_numeric and len(column.cells) > 1
+    is_labels = column.is_coded and 3 * len(column.counts) <= len(column.cells)
+    return is_labels and cell.upper() not in column.counts and not cell.isupper()
 
 
 def columns_of(sentences: Sequence[Rows], names: Sequence[str] | None) -> list[Column]:

@@ -1,12 +1,13 @@
 """What every type of model offers, and what is known about it."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Protocol
 
 from tagger.chain import Chain
-from tagger.formats import Landmark
-from tagger.reading import ColumnKey
+from tagger.errors import Notify
+from tagger.formats import Landmark, Request, Want
+from tagger.reading import ColumnKey, ReadOptions
 from tagger.schemes import Scheme, scheme_name
 from tagger.splitting import Splitter
 from tagger.tagset import TagSet
@@ -30,6 +31,11 @@ class Card:
     @property
     def landmark(self) -> Landmark:
         return Landmark(self.tagset.labels, self.tagset.scheme.has_spans, self.tag_column)
+
+    def request(self, want: Want, options: ReadOptions, notify: Notify) -> Request:
+        """How to read a file for this model."""
+        options = replace(options, labels=options.labels or self.class_names)
+        return Request(want, options, self.landmark, self.splitter, notify=notify)
 
     def to_json(self) -> dict[str, Any]:
         fields = asdict(self)

@@ -1,6 +1,7 @@
 """The model folder: JSON, safetensors and an ONNX graph. Loading runs no code from it."""
 
 import json
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -24,7 +25,8 @@ TRAINING_WORDS = "training_words.json"
 VOCABULARY = "vocabulary.json"
 WEIGHTS = "weights.safetensors"
 WORD_GRAPH = "words.onnx"
-FILES = (CARD, CONFIG, METRICS, HISTORY, TRAINING_WORDS, VOCABULARY, WEIGHTS, WORD_GRAPH)
+_NEEDED = (VOCABULARY, WEIGHTS, WORD_GRAPH)
+FILES = (CARD, CONFIG, METRICS, HISTORY, TRAINING_WORDS, *_NEEDED)
 
 
 def write_json(path: Path, value: Any, indent: int | None = 2) -> None:
@@ -38,9 +40,10 @@ def read_json(path: Path) -> Any:
 
 
 def save_card(folder: Path, card: Card) -> None:
-    write_json(
-        folder / CARD, {"format": FORMAT, "format_version": FORMAT_VERSION, **card.to_json()}
-    )
+    """Once the files that tagging needs are written."""
+    checksums = {name: zlib.crc32((folder / name).read_bytes()) for name in _NEEDED}
+    fields = {"format": FORMAT, "format_version": FORMAT_VERSION, **card.to_json()}
+    write_json(folder / CARD, fields | {"crc32": checksums})
 
 
 def save_neural(folder: Path, vocabulary: Vocabulary, weights: Weights, graph: bytes) -> None:
@@ -75,19 +78,26 @@ def load_card(folder: Path) -> Card:
 
 
 def load_model(folder: Path, card: Card) -> Model:
-    with _reading(folder / VOCABULARY):
-        vocabulary = Vocabulary(**read_json(folder / VOCABULARY))
-    with _reading(folder / WEIGHTS):
-        weights = safetensors.numpy.load_file(folder / WEIGHTS)
-        table = weights["table"]
-    with _reading(folder / WORD_GRAPH):
-        words = onnx_words((folder / WORD_GRAPH).read_bytes(), table)
+    if card.type != "neural":
+        raise TaggerError(
+            f"{folder}: this release has no models of type {card.type}. Upgrade tagger."
+        )
+    checksums = read_json(folder / CARD).get("crc32", {})
+    vocabulary, weights, graph = (_checked(folder / name, checksums) for name in _NEEDED)
     with _reading(folder):
-        if len(table) != vocabulary.size:
-            raise ValueError("the vocabulary and the weights are of different runs")
-        model = NeuralModel(card.tagset, vocabulary, weights, words)
+        tensors = safetensors.numpy.load(weights)
+        words = onnx_words(graph, tensors["table"])
+        model = NeuralModel(card.tagset, Vocabulary(**json.loads(vocabulary)), tensors, words)
         model.check()
     return model
+
+
+def _checked(path: Path, checksums: dict[str, int]) -> bytes:
+    with _reading(path):
+        data = path.read_bytes()
+        if zlib.crc32(data) != checksums[path.name]:
+            raise ValueError(f"not the file that {CARD} describes")
+    return data
 
 
 @contextmanager

@@ -1,7 +1,9 @@
 """A linear-chain CRF layer with pytorch-crf's interface, computed by the chain engine."""
 
+import functools
+from collections.abc import Callable
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 import numpy as np
 import torch
@@ -13,6 +15,22 @@ from tagger.arrays import Bools, Floats, Ints
 from tagger.chain import Chain, Constraints, Transitions
 
 REDUCTIONS = ("none", "sum", "mean", "token_mean")
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+def _never_traced(method: Callable[P, R]) -> Callable[P, R]:
+    """`torch.compiler.disable`, put off until it is needed: it takes seconds to import."""
+
+    @functools.wraps(method)
+    def wrapper(*arguments: P.args, **options: P.kwargs) -> R:
+        call = method
+        if torch.compiler.is_compiling():
+            call = torch.compiler.disable(method)  # type: ignore[no-untyped-call]
+        return call(*arguments, **options)
+
+    return wrapper
 
 
 class CRF(nn.Module):
@@ -57,6 +75,7 @@ class CRF(nn.Module):
     def extra_repr(self) -> str:
         return f"num_tags={self.num_tags}"
 
+    @_never_traced
     def forward(
         self, emissions: Tensor, tags: Tensor, mask: Tensor | None = None, reduction: str = "sum"
     ) -> Tensor:
@@ -72,6 +91,7 @@ class CRF(nn.Module):
         path = padding.strip(_array(tags))
         return self._log_likelihood(emissions, chain, path, padding, reduction)
 
+    @_never_traced
     def decode(self, emissions: Tensor, mask: Tensor | None = None) -> list[list[int]]:
         """The best tag sequence for each member of the batch."""
         padding = self._padding(emissions, None, mask)
@@ -81,6 +101,7 @@ class CRF(nn.Module):
         tags = best.tags.tolist()
         return [tags[low:high] for low, high in pairwise(padding.offsets.tolist())]
 
+    @_never_traced
     def marginals(self, emissions: Tensor, mask: Tensor | None = None) -> Tensor:
         """Each tag's probability, shaped like `emissions`; 0 where masked. It has no gradient."""
         padding = self._padding(emissions, None, mask)

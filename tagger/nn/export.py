@@ -9,8 +9,6 @@ from tagger.arrays import Floats
 from tagger.features.vocabulary import Encoded
 from tagger.nn.network import Network
 
-INPUTS = ("table", "lookups", "characters")
-
 
 def word_graph(network: Network, example: Encoded) -> bytes:
     """`network.forward` as an ONNX graph."""
@@ -22,9 +20,9 @@ def word_graph(network: Network, example: Encoded) -> bytes:
             network,
             (network.table, *map(torch.from_numpy, example)),
             graph,  # type: ignore[arg-type]
-            input_names=list(INPUTS),
+            input_names=["table", *Encoded._fields],
             output_names=["vectors"],
-            dynamic_axes={name: {0: "forms"} for name in (*INPUTS[1:], "vectors")},
+            dynamic_axes={name: {0: "forms"} for name in (*Encoded._fields, "vectors")},
             opset_version=17,
             dynamo=False,
         )

@@ -10,12 +10,11 @@ from tagger.config import TrainConfig
 from tagger.errors import counted, printable, some
 from tagger.reading import ReadOptions
 from tagger.training.corpus import Corpus
-from tagger.training.schedule import Schedule
 
 
 def starter_config(paths: Mapping[str, str], options: ReadOptions, corpus: Corpus) -> str:
     tagset = corpus.card.tagset
-    schedule = Schedule.fit(TrainConfig(), corpus.words.total())
+    schedule = corpus.schedule(TrainConfig())
     kind = f"{tagset.scheme.name.upper()} spans" if tagset.scheme.has_spans else "Plain labels"
     sizes = {
         "train": corpus.train + corpus.dev * ("dev" not in paths),

@@ -11,19 +11,20 @@ from itertools import chain
 from pathlib import Path
 
 from tagger import limits
-from tagger.config import DataConfig
-from tagger.errors import Notify, TaggerError, counted, ignore
+from tagger.config import DataConfig, TrainConfig
+from tagger.errors import Notify, TaggerError, counted, ignore, quote, some
 from tagger.evaluation.checks import find_problems, summarise
 from tagger.evaluation.pairing import require_related
 from tagger.formats import Request, Want, read_labelled
 from tagger.formats.column import landmark_of, tags_of
 from tagger.models.base import Card
 from tagger.reading import setting
-from tagger.scheme_detection import detect_scheme
+from tagger.scheme_detection import detect_scheme, illegal_sequences, likeliest_scheme
 from tagger.sentence import Sentence
 from tagger.splitting import Splitter
 from tagger.splitting.conventions import is_cut_into_characters
 from tagger.tagset import TagSet, labels_in
+from tagger.training.schedule import Schedule
 
 _HELD_OUT_SHARE = 10  # one in so many
 
@@ -40,6 +41,9 @@ class Corpus:
     @cached_property
     def is_characters(self) -> bool:
         return is_cut_into_characters(self.words)
+
+    def schedule(self, config: TrainConfig) -> Schedule:
+        return Schedule.fit(config, self.words.total(), len(self.train), self.is_characters)
 
 
 def load_corpus(data: DataConfig, model_type: str, seed: int, notify: Notify = ignore) -> Corpus:
@@ -61,11 +65,20 @@ def load_corpus(data: DataConfig, model_type: str, seed: int, notify: Notify = i
     parts = {"train": train, "dev": dev, "test": test}
     longest = max(chain(*parts.values()), key=lambda sentence: len(sentence.tokens))
     limits.check_sentence(longest.where(), len(longest.tokens), len(tagset))
+    for sentences in (dev, test) if data.scheme is None else ():
+        own = likeliest_scheme(sentences)
+        if illegal_sequences(sentences, scheme) and not illegal_sequences(sentences, own):
+            names = f"{own.name.upper()}, and the data as a whole {scheme.name.upper()}"
+            notify(f"{sentences[0].source} is {names}; `tagger convert --scheme` makes them alike")
     for line in summarise(find_problems(parts, scheme, training="train")):
         notify(line)
     if not dev:
         train, dev = hold_out(train, seed, tagset)
         notify(f"no data.dev, so {counted(len(dev), 'sentence')} of train serve as dev")
+        if lost := set(tagset.labels) - labels_in(tags_of(train).counts, scheme):
+            notify(
+                f"only dev has {some(sorted(map(quote, lost)))}; name a data.dev to train on all"
+            )
     card = Card(model_type, tagset, splitter, reader.tag_key, data.labels)
     layout = ", ".join(filter(None, [reader.format, reader.layout]))
     return Corpus(train, dev, test, card, _count_words(train), layout)
@@ -84,7 +97,7 @@ def read_more(paths: Sequence[Path], request: Request, train: Sequence[Sentence]
 def hold_out(
     sentences: list[Sentence], seed: int, tagset: TagSet
 ) -> tuple[list[Sentence], list[Sentence]]:
-    """Train and dev. The first sentence with each label stays in train, which needs them all."""
+    """Train and dev. If it can, it leaves the first sentence with each label in train."""
     if len(sentences) < 2:
         raise TaggerError(
             f"{sentences[0].source}: one sentence cannot be both train and dev. Are the blank "

@@ -25,11 +25,8 @@ from tagger.nn.network import Network
 from tagger.parallel import available_cores
 from tagger.training.adam import RowAdam
 from tagger.training.corpus import Corpus
-from tagger.training.schedule import Schedule
+from tagger.training.schedule import SHARDS, Schedule
 
-# Each step's halves run on a thread each. That scales far better than torch's own threads do on
-# such small tensors, and their number is fixed, so that the model is the same on any core count.
-_SHARDS = 2
 _WEIGHT_DECAY = 0.05
 _TABLE_RATE = 2.0  # relative: a row gets far fewer updates than a dense weight
 _LONGEST_GRADIENT = 0.25  # of the mean loss a token
@@ -67,12 +64,12 @@ class NeuralTrainer:
     def run_epoch(self, epoch: int, advance: Callable[[int], object]) -> float:
         """Train on all sentences once, and return the mean loss a token. Epochs count from 1."""
         random = np.random.default_rng([self._seed, epoch])
-        groups = self._data.groups(_SHARDS * self._schedule.steps_per_epoch, random)
+        groups = self._data.groups(SHARDS * self._schedule.steps_per_epoch, random)
         shards = list(zip(groups, random.spawn(len(groups)), strict=True))
         loss, tokens = 0.0, 0
         with _workers() as pool:
-            for low in range(0, len(shards), _SHARDS):
-                ours, *others = shards[low : low + _SHARDS]
+            for low in range(0, len(shards), SHARDS):
+                ours, *others = shards[low : low + SHARDS]
                 if pool:
                     futures = [pool.submit(self._gradient, *shard) for shard in others]
                     parts = [self._gradient(*ours), *(future.result() for future in futures)]
@@ -124,7 +121,7 @@ class NeuralTrainer:
 
 
 def _summed(parts: list[Gradient]) -> Gradient:
-    rows = np.unique(np.concatenate([part.rows for part in parts]), return_inverse=True)[0]
+    rows = np.unique(np.concatenate([part.rows for part in parts]))
     table = np.zeros((len(rows), parts[0].table.shape[1]), np.float32)
     for part in parts:
         table[np.searchsorted(rows, part.rows)] += part.table
@@ -144,5 +141,5 @@ def _workers() -> Iterator[ThreadPoolExecutor | None]:
     if available_cores() == 1:
         yield None
         return
-    with ThreadPoolExecutor(_SHARDS - 1, initializer=torch.set_num_threads, initargs=(1,)) as pool:
+    with ThreadPoolExecutor(SHARDS - 1, initializer=torch.set_num_threads, initargs=(1,)) as pool:
         yield pool

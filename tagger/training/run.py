@@ -29,7 +29,7 @@ def train(
     """`name` is for the default output. `notify` gets remarks, and `say` the progress."""
     with run_folder.claim(config.output, name, force) as (folder, draft):
         corpus = load_corpus(config.data, config.model.type, config.train.seed, notify)
-        schedule = Schedule.fit(config.train, corpus.words.total(), corpus.is_characters)
+        schedule = corpus.schedule(config.train)
         say(_describe(corpus))
         history = _fit(config, corpus, schedule, draft, say)
         model_folder.save_card(draft, corpus.card)

@@ -7,6 +7,8 @@ from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
+from filelock import FileLock, Timeout
+
 from tagger.errors import TaggerError, printable
 from tagger.models import folder as model_folder
 from tagger.training.corpus import short_name
@@ -41,27 +43,30 @@ def claim(named: Path | None, stem: str, force: bool) -> Iterator[tuple[Path, Pa
     try:
         if named:
             require_free(folder, force)
-            if force:
-                shutil.rmtree(folder / _DRAFT, ignore_errors=True)
         else:
             folder = _numbered(folder)
         draft = folder / _DRAFT
-        draft.mkdir(parents=True)
-        try:
-            yield folder, draft
-            # The card goes first and comes last, so that two runs' files never pass as a model.
-            (folder / model_folder.CARD).unlink(missing_ok=True)
-            for name in reversed(model_folder.FILES):
-                (draft / name).replace(folder / name)
-        finally:
-            shutil.rmtree(draft, ignore_errors=True)
-            if is_new:
-                with suppress(OSError):  # it holds the model
-                    folder.rmdir()
-    except OSError as error:
-        name = printable(short_name(folder))
+        draft.mkdir(parents=True, exist_ok=True)
+        with FileLock(draft / "lock", timeout=0):
+            try:
+                yield folder, draft
+                # The card goes first and comes last, so that a half-moved run is not a model.
+                (folder / model_folder.CARD).unlink(missing_ok=True)
+                for name in reversed(model_folder.FILES):
+                    (draft / name).replace(folder / name)
+            finally:
+                shutil.rmtree(draft, ignore_errors=True)
+                if is_new:
+                    with suppress(OSError):  # it holds the model
+                        folder.rmdir()
+    except Timeout:
         raise TaggerError(
-            f"{name}: cannot be written: {error.strerror}. Name another output."
+            f"{short_name(folder)}: another run is training there. Name another output."
+        ) from None
+    except OSError as error:
+        name = printable(str(error.filename or short_name(folder)))
+        raise TaggerError(
+            f"{name}: {error.strerror}. The run needs an output folder that it can write to."
         ) from None
 
 

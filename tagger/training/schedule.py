@@ -5,6 +5,10 @@ from dataclasses import dataclass
 
 from tagger.config import TrainConfig
 
+# Each step's halves run on a thread each. That scales far better than torch's own threads do on
+# such small tensors, and their number is fixed, so that the model is the same on any core count.
+SHARDS = 2
+
 # Small corpora need more passes and smaller steps than one of this size, and large ones fewer.
 _TYPICAL_TOKENS = 200_000
 _TYPICAL_EPOCHS = 16
@@ -24,20 +28,26 @@ class Schedule:
     dropout: float
 
     @classmethod
-    def fit(cls, config: TrainConfig, tokens: int, is_characters: bool = False) -> "Schedule":
+    def fit(
+        cls, config: TrainConfig, tokens: int, sentences: int, is_characters: bool
+    ) -> "Schedule":
         """The config's values, and for those that it leaves out, what suits the corpus's size."""
         size = tokens / _TYPICAL_TOKENS
-        epochs = config.epochs or min(_MOST_EPOCHS, max(3, round(_TYPICAL_EPOCHS * size**-0.35)))
         batch = config.batch_tokens or min(
             round(_TYPICAL_BATCH * min(size, 4) ** 0.3), math.ceil(tokens / 8)
         )
+        # No sentence is cut, so long ones make fewer steps, which more epochs partly make up for.
+        wanted_steps = math.ceil(tokens / batch)
+        steps = min(wanted_steps, math.ceil(sentences / SHARDS))
+        usual = min(_MOST_EPOCHS, max(3, _TYPICAL_EPOCHS * size**-0.35))
+        epochs = config.epochs or round(usual * min(4, math.sqrt(wanted_steps / steps)))
         patience = config.patience or max(5, epochs // 2)
         dropout = config.dropout
         if dropout is None:
             # The less text, the sooner it is learned by heart. A character is about half a word.
             halvings = -math.log2(size / 2 if is_characters else size)
             dropout = round(_TYPICAL_DROPOUT + 0.1 * min(2, max(0, halvings)), 2)
-        return cls(epochs, patience, batch, math.ceil(tokens / batch), config.lr, dropout)
+        return cls(epochs, patience, batch, steps, config.lr, dropout)
 
     @property
     def steps(self) -> int:

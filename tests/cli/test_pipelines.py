@@ -87,6 +87,33 @@ def test_an_interruption_is_quiet(start, number, status):
     assert process.wait() == status and process.stderr.read().strip() == b""
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+def test_streams_that_are_full_or_closed(command):
+    def redirected(how):
+        line = f"echo It rains. | {command[0]} predict {how}"
+        return subprocess.run(line, shell=True, capture_output=True, text=True)
+
+    for how in (">/dev/full", ">&-"):
+        done = redirected(how)
+        assert done.returncode == 1 and done.stderr.split("\n")[-2].startswith(
+            "error: standard output"
+        )
+    assert json.loads(redirected("2>&-").stdout)["text"] == "It rains."
+
+
+def test_a_prediction_is_not_scored_as_its_own_gold_in_silence(shell):
+    for copies, status in ((1, 0), (1000, 1)):
+        result = shell("eval", "-", stdin=shell("predict", stdin=COLUMNS * copies).out)
+        assert result.status == status and "its own prediction" in result.err
+
+
+@pytest.mark.parametrize("name", ["eval", "score", "check", "init"])
+def test_a_report_never_replaces_its_corpus(run, name):
+    Path("a.conll").write_text(text := "Ada B-PER B-PER\n\nleft O O\n")
+    assert run(name, "a.conll", "-o", "./a.conll").status == 1
+    assert Path("a.conll").read_text() == text
+
+
 def test_empty_input(shell):
     assert shell("predict")[:2] == (0, "")
     result = shell("eval", "-")

@@ -7,6 +7,7 @@ import pytest
 from tagger import Tagger
 from tagger.formats import Request, Want, read_labelled
 from tagger.schemes import Scheme
+from tagger.training.run_folder import claim
 
 TINY = "Ada B-PER\nMoen I-PER\nleft O\nOslo B-LOC\n\nIt O\nrains O\nin O\nLima B-LOC\n\n" * 6
 
@@ -165,6 +166,22 @@ def test_force_replaces_only_what_tagger_made(train):
     for output in ("other", "train.conll", "."):
         assert train(f"output={output}", flags=["--force"]).status == 1
     assert os.listdir("other") == ["model.json"]
+
+
+def test_force_does_not_take_over_a_run_in_progress(train):
+    with (
+        pytest.raises(KeyboardInterrupt),
+        claim(Path("out").absolute(), "", force=False) as (_, draft),
+    ):
+        result = train("output=out", flags=["--force"])
+        assert result.status == 1 and "another run" in result.err and draft.is_dir()
+        raise KeyboardInterrupt
+    assert not Path("out").exists()
+
+
+def test_files_in_different_schemes_are_pointed_out(train, run):
+    run("convert", "train.conll", "--scheme", "bilou", "-o", "dev.conll")
+    assert "dev.conll is BILOU" in train("data.dev=dev.conll").err
 
 
 def test_wrong_usage(train, run):

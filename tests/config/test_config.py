@@ -99,6 +99,8 @@ BOMB = "".join(f"k{n}: &k{n} [{f'*k{n - 1},' * 9 if n else 'x'}]\n" for n in ran
         ("train: train.conll", r'yaml:1: .*Did you mean "data.train"'),
         ("data:\n  train: {a: b}", r"yaml:2: .*indents"),
         ("Ada B-PER\nleft O\n", r"yaml:1: a config is YAML"),
+        ("Ada\tB-PER\nleft\tO\n", r"tagger init"),
+        ("data:\u00a0\n  train: NO", r"no-break space"),
         ("", r"data.train is missing"),
         ("extends: config.yaml", r"yaml:1: .*in turn"),
         ("a: &a [*a]", r"nested too deeply"),

@@ -2,11 +2,12 @@ import json
 import shutil
 from pathlib import Path
 
-import numpy as np
 import pytest
 import safetensors.numpy
 
 from tagger import Tagger, TaggerError
+from tagger.features.vocabulary import Vocabulary
+from tagger.models.folder import read_json, write_json
 
 NEEDED = ["model.json", "vocabulary.json", "weights.safetensors", "words.onnx"]
 
@@ -47,9 +48,19 @@ def test_a_newer_format_is_refused(copy):
         Tagger.load(copy)
 
 
-def test_changed_weights_give_no_tags(copy):
+def test_a_changed_weight_is_noticed(copy):
     weights = safetensors.numpy.load_file(copy / "weights.safetensors")
-    weights["output.bias"][1] = np.nan
+    weights["output.bias"][1] += 1
     safetensors.numpy.save_file(weights, copy / "weights.safetensors")
-    with pytest.raises(TaggerError, match="damaged"):
-        Tagger.load(copy).tag([["Ada"]])
+    with pytest.raises(TaggerError, match=r"weights.safetensors.*damaged"):
+        Tagger.load(copy)
+
+
+def test_halves_of_surrogate_pairs_keep_their_numbers():
+    vocabulary = Vocabulary.fit([["\ud83d", "\ude00", "a"]] * 2, bigrams=False)
+    write_json(Path("v.json"), vocabulary.to_json())
+    again = Vocabulary(**read_json(Path("v.json")))
+    for saved, read in zip(
+        vocabulary.encode(["a", "\ude00"]), again.encode(["a", "\ude00"]), strict=True
+    ):
+        assert saved.tolist() == read.tolist()

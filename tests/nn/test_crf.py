@@ -156,6 +156,16 @@ def test_what_is_masked_is_never_read():
     assert values.isfinite().all()
 
 
+def test_inside_a_compiled_model():
+    ours, theirs, emissions, tags, mask = pair_and_batch(True)
+    compiled = torch.compile(
+        lambda e: (ours(2 * e, tags, mask), ours.decode(e, mask)), backend="eager"
+    )
+    (value, paths), expected = compiled(emissions), theirs(2 * emissions, tags, mask)
+    torch.testing.assert_close(*(torch.autograd.grad(v, emissions) for v in (value, expected)))
+    assert paths == theirs.decode(emissions, mask)
+
+
 def test_no_answer_is_made_up():
     with pytest.raises(IndexError):
         CRF(2)(torch.zeros(1, 1, 2), torch.tensor([[2]]))

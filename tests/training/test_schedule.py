@@ -5,14 +5,21 @@ from tagger.training.schedule import EarlyStopping, Schedule
 
 
 def test_more_data_means_fewer_epochs_but_more_steps():
-    schedules = [Schedule.fit(TrainConfig(), 10**power) for power in range(3, 8)]
+    schedules = [
+        Schedule.fit(TrainConfig(), 10**power, 10 ** (power - 1), False) for power in range(3, 8)
+    ]
     epochs, steps = [s.epochs for s in schedules], [s.steps for s in schedules]
     assert epochs == sorted(epochs, reverse=True) and epochs[-1] >= 3
     assert steps == sorted(steps) and steps[0] >= 400
 
 
+def test_few_long_sentences_get_the_steps_that_they_can_make_and_more_epochs():
+    short, long = (Schedule.fit(TrainConfig(), 3000, sentences, False) for sentences in (300, 4))
+    assert long.steps_per_epoch == 2 and long.epochs > 2 * short.epochs
+
+
 def test_the_rate_rises_to_the_config_and_falls_to_zero():
-    schedule = Schedule.fit(TrainConfig(epochs=2, lr=0.5), 1000)
+    schedule = Schedule.fit(TrainConfig(epochs=2, lr=0.5), 1000, 100, False)
     assert [schedule.rate(p) for p in (0, 0.05, 0.1, 0.55, 1)] == pytest.approx(
         [0, 0.25, 0.5, 0.25, 0]
     )
