@@ -62,6 +62,7 @@ class Pipeline:
         for path in paths:
             reader = open_corpus(path, request)
             target = self.to or _ANSWERS.get(reader.format, reader.format)
+            reader.is_edited = target == reader.format
             for index, block in enumerate(reader):
                 if (first := first or target) != target:
                     raise TaggerError(

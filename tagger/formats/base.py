@@ -82,6 +82,7 @@ class Reader(ABC):
         self.has_extras = False  # more than tokens and tags, which other formats leave behind
         self.cuts_text = False  # the tokens are the splitter's
         self.cuts: dict[str, Sentence] = {}  # by text, in a file of predictions
+        self.is_edited = False  # set by a caller who only adds to the blocks, and uses no gold
         self._settle(sample)
 
     def __iter__(self) -> Iterator[Block]:

@@ -123,7 +123,7 @@ class ConlluReader(Reader):
                     raise limits.long_sentence(sentence.where())
                 if want is Want.PREDICTED:
                     sentence.tags = self._field.read(words.rows)
-                elif self._has_gold:
+                elif self._has_gold and not self.is_edited:
                     sentence.tags = self._gold(words)
                 if want is Want.BOTH and self._predicted:
                     sentence.predicted = self._predicted.read(words.rows)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 
 from tagger.errors import TaggerError
 from tagger.formats.base import EditableBlock, SentenceWriter, require_writable, unwritable
@@ -29,22 +30,22 @@ class ConlluBlock(EditableBlock):
     newline: str
 
     def with_predictions(self, predictions: Sequence[Prediction]) -> str:
-        lines, as_it_stands = self.lines.copy(), Field(self.place.name)
-        for sentence, words, prediction in zip(
-            self.sentences, self.words, predictions, strict=True
-        ):
-            if self.place.name in ("id", "form", "misc"):
-                raise TaggerError(
-                    f"{sentence.source}: a prediction would overwrite {self.place.name.upper()}. "
-                    "Name another column or a MISC key with --tag-column, or use --to conll."
-                )
-            require_writable(sentence, prediction.tags, "CoNLL-U", "\t")
-            is_new = self.place.name not in words.predicted
-            if is_new:
-                self.place.gold.write(words.rows, as_it_stands.read(words.rows))
-            self._put(lines, words, self.place, prediction.tags)
-            if is_new:
-                lines[words.first] = f"{MARK}{self.place.name}{self.newline}{lines[words.first]}"
+        name = self.place.name
+        if self.words and name in ("id", "form", "misc"):
+            raise TaggerError(
+                f"{self.sentences[0].source}: a prediction would overwrite {name.upper()}. "
+                "Name another column or a MISC key with --tag-column, or use --to conll."
+            )
+        tags = list(chain.from_iterable(prediction.tags for prediction in predictions))
+        for tag in sorted(set(tags)):
+            require_writable(self.sentences[0], [tag], "CoNLL-U", "\t")
+        unmarked = [words for words in self.words if name not in words.predicted]
+        rows = list(chain.from_iterable(words.rows for words in unmarked))
+        self.place.gold.write(rows, Field(name).read(rows))
+        lines = self.lines.copy()
+        _put(lines, self.words, self.place, tags)
+        for words in unmarked:
+            lines[words.first] = f"{MARK}{name}{self.newline}{lines[words.first]}"
         return self.newline.join([*lines, ""])
 
     def with_tags(self, tags: Sequence[list[str]]) -> str:
@@ -52,14 +53,16 @@ class ConlluBlock(EditableBlock):
         for words, values in zip(self.words, tags, strict=True):
             place = self.place.gold if self.place.name in words.predicted else self.place
             if values and values != place.read(words.rows):
-                self._put(lines, words, place, values)
+                _put(lines, [words], place, values)
         return self.newline.join([*lines, ""])
 
-    @staticmethod
-    def _put(lines: list[str], words: Words, place: Field, values: list[str]) -> None:
-        place.write(words.rows, values)
-        for index, line in zip(words.indices, map("\t".join, words.rows), strict=True):
-            lines[index] = line
+
+def _put(lines: list[str], sentences: list[Words], place: Field, values: list[str]) -> None:
+    rows = list(chain.from_iterable(words.rows for words in sentences))
+    place.write(rows, values)
+    indices = chain.from_iterable(words.indices for words in sentences)
+    for index, line in zip(indices, map("\t".join, rows), strict=True):
+        lines[index] = line
 
 
 class ConlluWriter(SentenceWriter):
