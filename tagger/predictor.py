@@ -2,9 +2,10 @@
 
 import os
 import threading
+from bisect import bisect
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import nullcontext
-from itertools import chain, pairwise
+from itertools import accumulate, chain, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -75,13 +76,13 @@ class Tagger:
     def _windows(self, sentences: list[Sentence]) -> Iterator[list[Sentence]]:
         """Runs of sentences with about equally many tokens."""
         tags = len(self.card.tagset)
-        lengths = np.fromiter((len(s.tokens) for s in sentences), np.int64, len(sentences))
-        for index in np.flatnonzero(lengths > limits.longest_sentence(tags))[:1]:
-            limits.check_sentence(sentences[index].where(), lengths[index], tags)
-        total = int(lengths.sum())
-        count = -(-total // self._window_tokens)
-        cuts = np.searchsorted(np.cumsum(lengths), np.arange(1, count) * total / max(count, 1))
-        for low, high in pairwise([0, *cuts.tolist(), len(sentences)]):
+        lengths = [len(sentence.tokens) for sentence in sentences]
+        if (longest := max(lengths, default=0)) > limits.longest_sentence(tags):
+            limits.check_sentence(sentences[lengths.index(longest)].where(), longest, tags)
+        totals = list(accumulate(lengths, initial=0))
+        count = -(-totals[-1] // self._window_tokens)
+        cuts = [bisect(totals, part * totals[-1] / count) - 1 for part in range(1, count)]
+        for low, high in pairwise([0, *cuts, len(sentences)]):
             if low < high:
                 yield sentences[low:high]
 

@@ -30,9 +30,11 @@ def train(sentences: list[Rows], model: str) -> tuple[Iterator[int], Callable[[]
     words = Counter(row[0] for rows in sentences for row in rows)
     dictionary(sorted(set("".join(words)))).save(f"{model}.characters")
     known = dictionary(word for word, count in words.items() if count > 1)
+    # Flair joins embeddings in the order of their names, and loading renames the one-hot part.
+    # Only this order is the same before and after.
     parts = [
-        OneHotEmbeddings(known, embedding_length=100),
         CharacterEmbeddings(f"{model}.characters"),
+        OneHotEmbeddings(known, embedding_length=100),
     ]
     tags = dictionary(sorted({row[1] for rows in sentences for row in rows}), add_unk=False)
     tagger = SequenceTagger(StackedEmbeddings(parts), tags, "tag", hidden_size=128)
