@@ -64,6 +64,17 @@ def test_nonsense_gets_legal_tags(tagger, sentences):
         assert not any(prediction.scheme.faults(prediction.tags))
 
 
+def test_scores_that_are_not_finite_give_no_tags(tagger):
+    class Diverged:
+        def chain(self, sentences):
+            scores = tagger.model.chain(sentences)
+            scores.emissions[0, 1] = np.nan
+            return scores
+
+    with pytest.raises(TaggerError, match="not finite"):
+        Tagger(tagger.card, Diverged()).tag([["Ada", "left"]])
+
+
 def test_the_sentence_limit(tagger):
     with pytest.raises(TaggerError, match=r"<sentences>:2: .*200,000 tokens"):
         tagger.tag([["a"], ["a"] * 200_001])
