@@ -46,8 +46,8 @@ class TagSet:
 
     def decode(self, numbers: Ints, offsets: Ints) -> list[str]:
         """Spell the legal paths of a ragged batch in the user's scheme, as one list."""
-        if not self.scheme.has_spans:
-            return self._spellings[0, numbers].tolist()  # type: ignore[no-any-return]
+        if self.scheme.name != "iob1":  # no other spelling depends on the tag before
+            return self._spellings[0].take(numbers).tolist()  # type: ignore[no-any-return]
         labels = numbers // len(SPAN_ROLES)
         touches = np.zeros(len(numbers) + 1, np.int64)
         touches[1:-1] = labels[1:] == labels[:-1]

@@ -1,6 +1,7 @@
 """Measure, and write the tables into docs/performance.md. Run nothing else meanwhile."""
 
 import argparse
+import compileall
 import re
 
 from scripts.bench import accuracy, commands, layer, speed
@@ -21,6 +22,7 @@ def main() -> None:
     if names != ["layer"] and not (CORPORA / "conll2003").is_dir():
         raise SystemExit("error: the corpora are missing. data/README.md says how to get them.")
     WORK.mkdir(parents=True, exist_ok=True)
+    compileall.compile_dir(ROOT / "tagger", quiet=1)  # as pip does for the peers
     for name in names:
         for key, text in PARTS[name].measure().items():
             print(f"\n{text}\n", flush=True)

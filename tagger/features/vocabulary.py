@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from tagger.arrays import Ints
+from tagger.compiled import kernel
 from tagger.features.spelling import clean, fold, shapes
 
 Form = str | tuple[str, str, str]
@@ -74,11 +75,20 @@ class Vocabulary:
         clipped = [t if len(t) <= room else t[: room // 2] + t[-room // 2 :] for t in tokens]
         lengths = np.fromiter(map(len, clipped), np.int64, len(clipped))
         codes = np.frombuffer("".join(clipped).encode("utf-32-le", "surrogatepass"), "<u4")
-        out = np.full((len(tokens), self.width), PADDING)
-        out[:, 0] = BEGIN
-        out[:, 1:-1][np.arange(room) < lengths[:, None]] = self._numbers.take(codes, mode="clip")
-        out[np.arange(len(tokens)), lengths + 1] = END
-        return out
+        return _framed(codes, lengths, self._numbers, self.width)
+
+
+@kernel
+def _framed(codes: Ints, lengths: Ints, numbers: Ints, width: int) -> Ints:
+    """A row for each token: BEGIN, the numbers of its characters, END, and PADDING."""
+    out = np.full((len(lengths), width), PADDING)
+    position = 0
+    for row in range(len(lengths)):
+        out[row, 0], out[row, lengths[row] + 1] = BEGIN, END
+        for column in range(1, lengths[row] + 1):
+            out[row, column] = numbers[min(codes[position], len(numbers) - 1)]
+            position += 1
+    return out
 
 
 def forms_of(sentences: Iterable[Sequence[str]], bigrams: bool) -> Iterable[Form]:
@@ -95,8 +105,9 @@ def number_forms(forms: Iterable[Form]) -> tuple[list[Form], Ints]:
     positions = np.fromiter(
         map(first_seen.setdefault, forms, range(len(forms))), np.int64, len(forms)
     )
-    is_first = positions == np.arange(len(forms))
-    return list(first_seen), (np.cumsum(is_first) - 1)[positions]
+    numbers = np.empty(len(forms), np.int64)
+    numbers[list(first_seen.values())] = np.arange(len(first_seen))
+    return list(first_seen), numbers[positions]
 
 
 def _views(forms: Sequence[Form], bigrams: bool) -> tuple[list[str], dict[str, list[str]]]:

@@ -1,13 +1,12 @@
 """Column files: a token a line, and a blank line between sentences."""
 
-from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, compress, count, pairwise
+from itertools import chain, compress, pairwise
 
 from tagger import limits
 from tagger.errors import TaggerError, counted, quote
-from tagger.formats.conll_layout import RANGE, Kind, Layout, outline, sample_rows
+from tagger.formats.conll_layout import RANGE, Kind, Layout, RowLines, outline, sample_rows
 from tagger.formats.conll_output import ConllBlock
 from tagger.formats.paragraphs import whole_sentences
 from tagger.formats.table import (
@@ -56,7 +55,7 @@ class ConllReader(TableReader):
         layout, name = self._layout, self.source.name
         shape = outline(lines, layout)
         rows = list(compress(lines, shape.is_row))
-        numbers = array("q", compress(count(first_line), shape.is_row))  # no object for each
+        numbers = RowLines(first_line, shape)
         tidy = layout.grid(rows)
         cells = self._cut_one_by_one(rows, numbers) if tidy is None else tidy
         whole = self._as_sentence(lambda index: cells[index :: layout.width + 1], numbers)

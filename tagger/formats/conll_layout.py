@@ -1,13 +1,14 @@
 """How the lines of a column file are cut into cells, and which lines hold no token."""
 
 import re
+from bisect import bisect
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from itertools import compress, count, pairwise
+from itertools import accumulate, compress, count, pairwise
 from string import digits
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tagger.formats.cells import has_bare_quotes, unquoted
 from tagger.formats.column import looks_prefixed
@@ -85,7 +86,7 @@ class Layout:
         if self.separator == " " or self.width == 1:
             is_tidy = (" " if self.separator == "\t" else "\t") not in text
         else:
-            is_tidy = " \t" not in text and "\t " not in text and not text.startswith(" ")
+            is_tidy = " " not in text or not (" \t" in text or "\t " in text or text[0] == " ")
         cells = text.split(self.separator)[:-1]
         closers = cells[self.width :: self.width + 1]
         is_even = len(cells) == len(rows) * (self.width + 1) and closers.count("\n") == len(rows)
@@ -148,6 +149,7 @@ class Outline(NamedTuple):
 
     is_row: bytearray  # a flag a line
     ends: list[int]  # of the sentences, counted in rows, from 0
+    gaps: list[int]  # for each line that is no row, the number of rows before it
     others: list[tuple[int, Kind]]  # neither rows nor blank
 
     @property
@@ -155,21 +157,43 @@ class Outline(NamedTuple):
         return list(compress(count(), self.is_row))
 
 
+@dataclass
+class RowLines(Sequence[int]):
+    """The line number of each row of a stretch, worked out when it is asked for."""
+
+    first_line: int
+    outline: Outline
+
+    def __len__(self) -> int:
+        return self.outline.ends[-1]
+
+    def __getitem__(self, rows: Any) -> Any:
+        gaps, rows = self.outline.gaps, range(len(self))[rows]
+        if isinstance(rows, int):
+            return self.first_line + rows + bisect(gaps, rows)
+        shift = bisect(gaps, rows.start)
+        if shift < len(gaps) and gaps[shift] < rows.stop:  # a comment among the rows
+            return list(map(self.__getitem__, rows))
+        return range(self.first_line + shift + rows.start, self.first_line + shift + rows.stop)
+
+
 def outline(lines: list[str], layout: Layout) -> Outline:
     # Only these lines can be anything but a row.
     openers = "# \t\ufeff" + '"' * layout.may_quote + digits * layout.has_ranges
     openers += layout.header[0][:1] if layout.header else ""
-    doubtful = [i for i, line in enumerate(lines) if not line or line[0] in openers]
-    if DOCUMENT_MARK in "".join(lines):
+    text = "\n".join(["", *lines, ""])
+    between = re.split(f"\n(?=[\n{re.escape(openers)}])", text)[:-1]
+    doubtful = list(accumulate((rows.count("\n") + 1 for rows in between), initial=-1))[1:]
+    if DOCUMENT_MARK in text:
         doubtful = sorted(
             {*doubtful, *(i for i, line in enumerate(lines) if DOCUMENT_MARK in line)}
         )
     is_row = bytearray([True]) * len(lines)
     ends = [0]
     others: list[tuple[int, Kind]] = []
-    skipped = 0
+    gaps: list[int] = []
     for index in doubtful:
-        rows = index - skipped  # before this line
+        rows = index - len(gaps)  # before this line
         if line := lines[index]:
             kind = layout.kind(line, rows > ends[-1])
             if kind is Kind.ROW:
@@ -177,17 +201,17 @@ def outline(lines: list[str], layout: Layout) -> Outline:
             if kind is not Kind.BLANK:
                 others.append((index, kind))
         is_row[index] = False
-        skipped += 1
+        gaps.append(rows)
         if rows > ends[-1] and not (line and kind is Kind.COMMENT):
             ends.append(rows)
-    if len(lines) - skipped > ends[-1]:
-        ends.append(len(lines) - skipped)
-    return Outline(is_row, ends, others)
+    if len(lines) - len(gaps) > ends[-1]:
+        ends.append(len(lines) - len(gaps))
+    return Outline(is_row, ends, gaps, others)
 
 
 def sample_rows(lines: list[str], layout: Layout) -> list[list[list[str]]]:
     """The rows of each sentence, without the ragged ones."""
-    is_row, ends, _ = outline(lines, layout)
+    is_row, ends, *_ = outline(lines, layout)
     cut = list(map(layout.cells, compress(lines, is_row)))
     sentences = (cut[a:b] for a, b in pairwise(ends))
     kept = ([row for row in cells if len(row) == layout.width] for cells in sentences)

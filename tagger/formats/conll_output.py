@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, pairwise
 
 from tagger.formats.base import (
     EditableBlock,
@@ -43,10 +43,14 @@ class ConllBlock(EditableBlock):
             if kind is not Kind.COMMENT:
                 lines[index] += separator + (PREDICTED if kind is Kind.HEADER else "O")
         # Lines and their endings in turn, joined once: that makes no new string for each row.
-        endings = map({tag: separator + tag + self.newline for tag in distinct}.__getitem__, tags)
+        cells = list(map({t: separator + t + self.newline for t in distinct}.__getitem__, tags))
+        endings = []
+        for low, high in pairwise([0, *self.outline.gaps, len(cells)]):
+            endings += cells[low:high]
+            endings.append(self.newline)
         pieces = lines * 2
         pieces[::2] = lines
-        pieces[1::2] = [next(endings) if flag else self.newline for flag in self.outline.is_row]
+        pieces[1::2] = endings[:-1]
         return "".join(pieces)
 
     def with_tags(self, tags: Sequence[list[str]]) -> str:

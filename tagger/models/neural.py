@@ -54,11 +54,13 @@ class NeuralModel:
 
     def chain(self, sentences: Sequence[Sequence[str]]) -> Chain:
         forms, ids = number_forms(forms_of(sentences, self._vocabulary.bigrams))
-        vectors = self._cache.vectors(forms)
         offsets = offsets_of(map(len, sentences))
-        if self._layers is None:
-            return Chain(vectors[ids], offsets, self._transitions)
-        emissions = lstm.scores(vectors, ids, offsets, longest_first(offsets), *self._layers)
+        with self._cache.lend(forms) as (table, rows):
+            if self._layers is None:
+                emissions = table[rows[ids]]
+            else:
+                order = longest_first(offsets)
+                emissions = lstm.scores(table, rows[ids], offsets, order, *self._layers)
         return Chain(emissions, offsets, self._transitions)
 
     def _vectors(self, forms: Sequence[Form]) -> Floats:

@@ -1,7 +1,8 @@
 """The vectors of recently used forms, in bounded memory."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import repeat
 
 import numpy as np
@@ -9,10 +10,11 @@ import numpy as np
 from tagger.arrays import Floats, Ints
 from tagger.features.vocabulary import Form
 
-_BYTES = 72 * 2**20
+_BYTES = 96 * 2**20
 _MOST_FORMS = 2**16
 _LONGEST_FORM = 64  # longer ones are rare, and their text would unbound the memory
 _SLICE = 256  # forms computed at once: their temporaries stay in the processor's cache
+_LENT = 2**48  # added to a slot's age for each borrower, so that it sorts after all free ones
 
 
 class VectorCache:
@@ -22,45 +24,63 @@ class VectorCache:
         self._vectors = np.empty((capacity, width), np.float32)
         self._forms: list[Form | None] = [None] * capacity
         self._last_used = np.zeros(capacity, np.int64)
+        self._borrowers = np.zeros(capacity, np.int64)
         self._slots: dict[Form | None, int] = {}
         self._clock = 0
         self._filled = 0
         self._lock = threading.Lock()
 
-    def vectors(self, forms: Sequence[Form]) -> Floats:
-        """A row for each of these distinct forms, in an array of the caller's own."""
+    @contextmanager
+    def lend(self, forms: Sequence[Form]) -> Iterator[tuple[Floats, Ints]]:
+        """A table, and the row of each of these distinct forms. The rows last until the exit."""
         with self._lock:
             slots = np.fromiter(map(self._slots.get, forms, repeat(-1)), np.int64, len(forms))
-            vectors = self._vectors.take(slots, axis=0, mode="clip")
-            self._clock += 1
-            self._last_used[slots[slots >= 0]] = self._clock
-        missing = np.flatnonzero(slots < 0)
-        for low in range(0, len(missing), _SLICE):
-            rows = missing[low : low + _SLICE]
-            vectors[rows] = self._compute([forms[row] for row in rows.tolist()])
-        if len(missing):
-            self._keep(forms, missing[: len(self._forms) // 4].tolist(), vectors)
-        return vectors
+            missing = (slots < 0).nonzero()[0]
+            is_reserved = self._reserve(slots, missing)
+        if not is_reserved:
+            table = np.empty((len(forms), self._vectors.shape[1]), np.float32)
+            yield self._fill(table, rows := np.arange(len(forms)), forms), rows
+            return
+        try:
+            if len(missing):
+                new, rows = [forms[index] for index in missing.tolist()], slots[missing]
+                self._fill(self._vectors, rows, new)
+                self._publish(new, rows.tolist())
+            yield self._vectors, slots
+        finally:
+            with self._lock:
+                self._borrowers[slots] -= 1
 
-    def _keep(self, forms: Sequence[Form], rows: list[int], vectors: Floats) -> None:
-        with self._lock:
-            # Another thread may have been quicker.
-            rows = [r for r in rows if forms[r] not in self._slots and _is_short(forms[r])]
-            slots = self._free_slots(len(rows))
-            for row, slot in zip(rows, slots.tolist(), strict=True):
+    def _reserve(self, slots: Ints, missing: Ints) -> bool:
+        """Complete `slots` with free ones, and hold them all. False if too few are free."""
+        count = len(missing)
+        if self._filled + count <= len(self._forms):
+            slots[missing] = np.arange(self._filled, self._filled + count)
+            self._filled += count
+        else:
+            ages = self._last_used + _LENT * self._borrowers
+            ages[slots[slots >= 0]] = _LENT
+            if np.count_nonzero(ages < _LENT) < count:
+                return False
+            slots[missing] = oldest = np.argpartition(ages, count - 1)[:count]
+            self._filled = len(self._forms)
+            for slot in oldest.tolist():
                 self._slots.pop(self._forms[slot], None)
-                self._forms[slot] = forms[row]
-                self._slots[forms[row]] = slot
-            self._vectors[slots] = vectors[rows]
-            self._last_used[slots] = self._clock
+                self._forms[slot] = None
+        self._clock += 1
+        self._last_used[slots] = self._clock
+        self._borrowers[slots] += 1
+        return True
 
-    def _free_slots(self, count: int) -> Ints:
-        """Slots that were never used, or else the least recently used."""
-        self._filled += count
-        if self._filled <= len(self._forms):
-            return np.arange(self._filled - count, self._filled)
-        return np.argpartition(self._last_used, count)[:count]
+    def _fill(self, table: Floats, rows: Ints, forms: Sequence[Form]) -> Floats:
+        for low in range(0, len(rows), _SLICE):
+            table[rows[low : low + _SLICE]] = self._compute(forms[low : low + _SLICE])
+        return table
 
-
-def _is_short(form: Form) -> bool:
-    return len(form if isinstance(form, str) else "".join(form)) <= _LONGEST_FORM
+    def _publish(self, forms: list[Form], slots: list[int]) -> None:
+        with self._lock:
+            for form, slot in zip(forms, slots, strict=True):
+                is_short = len(form if isinstance(form, str) else "".join(form)) <= _LONGEST_FORM
+                # Another thread may have been quicker.
+                if is_short and self._slots.setdefault(form, slot) == slot:
+                    self._forms[slot] = form

@@ -46,6 +46,22 @@ def load(_: Any, array: Any, row: Any, column: Any) -> Any:
 
 
 @intrinsic  # type: ignore[untyped-decorator]
+def prefetch(_: Any, array: Any, row: Any, column: Any) -> Any:
+    """Start to bring array[row, column : column + WIDTH] into the processor's second cache."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = builder.bitcast(
+            _address(context, builder, signature, arguments), cgutils.voidptr_t
+        )
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        for_reading, locality, is_data = map(cgutils.int32_t, (0, 2, 1))
+        builder.call(function, [address, for_reading, locality, is_data])
+
+    return (types.void(array, types.intp, types.intp), emit) if _is_matrix(array) else None
+
+
+@intrinsic  # type: ignore[untyped-decorator]
 def store(_: Any, array: Any, row: Any, column: Any, lanes: Any) -> Any:
     """array[row, column : column + WIDTH] = lanes"""
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from tagger.arrays import Floats, Ints
 from tagger.compiled import kernel
+from tagger.recurrence.lanes import WIDTH, prefetch
 from tagger.recurrence.product import ROWS, add_matrix_product, scratch
 
 GROUP = 3 * ROWS  # sentences that step together; more would fall out of the cache
@@ -110,6 +111,10 @@ def forward(
                 add_matrix_product(state, running, weights, gates)
             for s in range(running):
                 row = _row(offsets, group[s], step, direction)
+                # The next input comes from memory while this token's gates are computed.
+                coming = ids[min(max(row + 1 - 2 * direction, 0), len(ids) - 1)]
+                for column in range(0, 4 * units, WIDTH):
+                    prefetch(inputs, coming, direction * 4 * units + column)
                 if len(trace):
                     _copy(state[s], trace[row, 5 * units :])
                 _activate(gates[s], cell[s], state[s])
@@ -192,18 +197,35 @@ def scores(
     bias: Floats,
 ) -> Floats:
     """Both directions, then the packed (2H, K) output layer: the (N, K) scores of the tags."""
-    states = np.empty((len(ids) + ROWS, inputs.shape[1] // 4), F)
-    states[len(ids) :] = 0  # the product reads whole tiles
-    no_trace = np.empty((0, 0), F)
-    for direction, weights in enumerate((forwards, backwards)):
-        forward(inputs, ids, offsets, order, weights, direction, states, no_trace)
     out = np.empty((len(ids), len(bias)), F)
+    no_trace = np.empty((0, 0), F)
     block = scratch(GROUP, len(bias))
-    for low in range(0, len(ids), GROUP):
-        rows = min(GROUP, len(ids) - low)
-        for row in range(rows):
-            _copy(bias, block[row])
-        add_matrix_product(states[low:], rows, output, block)
-        for row in range(rows):
-            _copy(block[row], out[low + row])
+    # A group at a time, so that its states never leave the cache.
+    for first in range(0, len(order), GROUP):
+        rows, own_offsets = _gathered(offsets, order[first : first + GROUP])
+        own_ids, own_order = ids[rows], np.arange(len(own_offsets) - 1)
+        states = np.empty((len(rows) + ROWS, inputs.shape[1] // 4), F)
+        states[len(rows) :] = 0  # the product reads whole tiles
+        for direction, weights in enumerate((forwards, backwards)):
+            forward(inputs, own_ids, own_offsets, own_order, weights, direction, states, no_trace)
+        for low in range(0, len(rows), GROUP):
+            count = min(GROUP, len(rows) - low)
+            for row in range(count):
+                _copy(bias, block[row])
+            add_matrix_product(states[low:], count, output, block)
+            for row in range(count):
+                _copy(block[row], out[rows[low + row]])
     return out
+
+
+@kernel
+def _gathered(offsets: Ints, group: Ints) -> tuple[Ints, Ints]:
+    """The rows of these sentences, and the offsets that cut those rows up."""
+    cuts = np.zeros(len(group) + 1, np.int64)
+    for s in range(len(group)):
+        cuts[s + 1] = cuts[s] + offsets[group[s] + 1] - offsets[group[s]]
+    rows = np.empty(cuts[-1], np.int64)
+    for s in range(len(group)):
+        for row in range(cuts[s], cuts[s + 1]):
+            rows[row] = offsets[group[s]] + row - cuts[s]
+    return rows, cuts
