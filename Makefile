@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := -m pip install --quiet --constraint constraints.txt
 
-.PHONY: install demo test lint bench
+.PHONY: install demo dice test lint bench
 
 install: .venv/.installed
 
@@ -15,6 +15,11 @@ demo: install
 	$(BIN)/tagger train configs/demo.yaml --set output=runs/demo --force > /dev/null
 	$(BIN)/tagger eval --model runs/demo
 	echo "Ingrid Solberg moved to Lisbon to work for Norvik Bank." | $(BIN)/tagger predict --model runs/demo
+
+dice: install
+	$(BIN)/python scripts/dice.py simulate data/dice
+	$(BIN)/tagger train configs/dice.yaml --set output=runs/dice --force > /dev/null
+	$(BIN)/tagger inspect --model runs/dice --json | $(BIN)/python scripts/dice.py compare
 
 test: install
 	$(BIN)/pytest

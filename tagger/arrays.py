@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.int64]
+SmallInts = NDArray[np.int32]
 Bools = NDArray[np.bool_]
 
 

@@ -1,8 +1,12 @@
 """Score a model on gold sentences."""
 
+from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 
+from tagger import limits
+from tagger.decoding import PLAIN, Decoding
 from tagger.errors import Notify, TaggerError, counted, ignore, quote, some
 from tagger.evaluation.pairing import report_repairs, require_related
 from tagger.evaluation.scores import Comparison, Report
@@ -25,9 +29,12 @@ def assess(
     declared: SchemeName | None = None,
     strict: bool = False,
     notify: Notify = ignore,
+    decoding: Decoding = PLAIN,
 ) -> Report:
     """What `eval --json` prints for the model in `folder`."""
     tagset = tagger.card.tagset
+    if tagger.card.is_induced:
+        return _many_to_one(gold, [p.tags for p in tagger.tag_sentences(gold, decoding)])
     column = tags_of(gold)
     if not column.counts.keys() <= set(tagset.labels):
         model = landmark_column(tagger.card.landmark)
@@ -37,7 +44,7 @@ def assess(
     if unknown := sorted(labels_in(column.counts, scheme) - set(tagset.labels)):
         what, names = counted(len(unknown), "gold label"), some([quote(x) for x in unknown], 5)
         notify(f"{what} that the model never learned will count against it: {names}")
-    predicted = [prediction.tags for prediction in tagger.tag_sentences(gold)]
+    predicted = [prediction.tags for prediction in tagger.tag_sentences(gold, decoding)]
     words = None
     if not scheme.has_spans:
         words = frozenset(model_folder.read_json(folder / model_folder.TRAINING_WORDS))
@@ -52,6 +59,17 @@ def question_perfection(report: Report, where: str, is_piped: bool, notify: Noti
     if is_piped and report["tokens"] >= _TOO_MANY_FOR_PERFECTION:
         raise TaggerError(f"{doubt}. If they are gold, name their column with --gold-column.")
     notify(doubt)
+
+
+def _many_to_one(gold: Sequence[Sentence], states: Sequence[list[str]]) -> Report:
+    """Each induced state stands for the gold tag that it falls on most often."""
+    tags = chain.from_iterable(sentence.tags or () for sentence in gold)
+    meetings = Counter(zip(chain.from_iterable(states), tags, strict=True))
+    limits.check_tags(gold[0].source, len({tag for _, tag in meetings}))
+    mapping = dict(pair for pair, _ in reversed(meetings.most_common()))
+    mapped = [[mapping[state] for state in sentence] for sentence in states]
+    report = Comparison(gold, mapped, Scheme("none")).report()
+    return report | {"many_to_one": dict(sorted(mapping.items()))}
 
 
 def _gold_scheme(gold: Sequence[Sentence], model: Scheme, declared: SchemeName | None) -> Scheme:

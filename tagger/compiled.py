@@ -19,6 +19,11 @@ R = TypeVar("R")
 _OPTIONS = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy", "nogil": True}
 
 
+def inlined(function: Callable[P, R]) -> Callable[P, R]:
+    """For a kernel's innermost helper, where passing arrays to a call would cost more than it."""
+    return cast(Callable[P, R], numba.njit(inline="always", **_OPTIONS)(function))
+
+
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
     """Compile on first use, keep the result on disk, and run without the interpreter lock."""
     dispatcher = numba.njit(**_OPTIONS)(function)

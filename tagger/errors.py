@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 
 # Receives a remark for the user. The command line prints it to standard error.
 Notify = Callable[[str], None]
@@ -9,6 +10,10 @@ Notify = Callable[[str], None]
 
 class TaggerError(Exception):
     """Bad data, config or model. The message says where, what, and what to do."""
+
+
+class NoTagsError(TaggerError):
+    """A file that should be tagged holds only tokens."""
 
 
 def ignore(message: str) -> None:
@@ -25,6 +30,12 @@ def printable(text: str) -> str:
 def quote(text: str, limit: int = 60) -> str:
     """A user's text as it stands in a message: short, and safe on a terminal."""
     return f'"{printable(text[:limit])}{"…" if len(text) > limit else ""}"'
+
+
+def short_name(path: Path) -> str:
+    """The path as a message should show it."""
+    here = Path.cwd()
+    return str(path.relative_to(here) if path.is_relative_to(here) else path)
 
 
 def some(items: Sequence[str], limit: int = 3, total: int = 0) -> str:

@@ -8,6 +8,8 @@ SENTENCE_TOKENS = 200_000
 SENTENCE_SCORES = 50_000_000  # tokens times tags
 TAGS = 4096
 CONFIG_BYTES = 2**20
+N_BEST = 1000
+OUTSIDE_BIAS = 1000
 
 LONG_SENTENCE = 2000  # used whole, but worth a remark
 

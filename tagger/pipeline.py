@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from tagger.conversion import require_convertible, respell
+from tagger.decoding import Decoding
 from tagger.errors import Notify, TaggerError, ignore
 from tagger.formats import WRITERS, Block, EditableBlock, Want, open_corpus
 from tagger.formats.output import for_terminal
@@ -12,8 +12,7 @@ from tagger.parallel import map_in_order
 from tagger.predictor import Tagger
 from tagger.reading import Format, ReadOptions
 from tagger.reports.highlight import highlighted
-from tagger.schemes import Scheme, SchemeName
-from tagger.sentence import Prediction
+from tagger.sentence import EXTRA_COLUMNS, Prediction
 
 _ANSWERS: dict[Format, Format] = {"text": "jsonl", "tokens": "conll"}
 
@@ -29,24 +28,25 @@ class Job(NamedTuple):
 class Pipeline:
     tagger: Tagger
     options: ReadOptions
+    decoding: Decoding
     to: Format | None = None
-    scheme: SchemeName | None = None
     is_terminal: bool = False
     notify: Notify = ignore
 
     def run(self, paths: Sequence[str]) -> Iterator[str]:
         """The output, in pieces. Each comes as soon as its input has."""
-        card = self.tagger.card
-        if self.scheme:
-            require_convertible("the model", card.tagset.scheme, self.scheme)
-        writers = {name: writer(card.landmark) for name, writer in WRITERS.items()}
+        card, decoding = self.tagger.card, self.decoding
+        self.tagger.decoder(decoding, False)  # refuses what the model cannot do, before any input
+        extras = [n for n in EXTRA_COLUMNS if getattr(decoding, n.removeprefix("joint_"))]
+        writers = {name: writer(card.landmark, extras) for name, writer in WRITERS.items()}
+        is_coloured = self.is_terminal and self.to is None and not (extras or decoding.n_best)
         ending = "\n\n"
         for job, predictions in map_in_order(self._tag, self._jobs(paths), self.tagger.threads):
-            if self.is_terminal and job.source == "text" and self.to is None:
+            if is_coloured and job.source == "text":
                 yield "".join(highlighted(p, card.tagset.labels) for p in predictions)
                 continue
             if job.source == job.target and isinstance(job.block, EditableBlock):
-                text = job.block.with_predictions(predictions)
+                text = job.block.with_predictions(predictions, extras)
             else:
                 text = "".join(map(writers[job.target].write, job.block.sentences, predictions))
             # The last sentence of one file must not run into the first of the next.
@@ -62,6 +62,10 @@ class Pipeline:
         for path in paths:
             reader = open_corpus(path, request)
             target = self.to or _ANSWERS.get(reader.format, reader.format)
+            if self.decoding.n_best and target != "jsonl":
+                raise TaggerError(
+                    f"{reader.source.name}: {target} cannot hold n-best lists. Add --to jsonl."
+                )
             reader.is_edited = target == reader.format
             for index, block in enumerate(reader):
                 if (first := first or target) != target:
@@ -72,10 +76,4 @@ class Pipeline:
                 yield Job(block, reader.format, target, opens_file=index == 0)
 
     def _tag(self, job: Job) -> tuple[Job, list[Prediction]]:
-        predictions = self.tagger.tag_sentences(job.block.sentences, threads=1)
-        if self.scheme:
-            scheme = Scheme(self.scheme)
-            for sentence, prediction in zip(job.block.sentences, predictions, strict=True):
-                prediction.tags = respell(sentence, prediction.tags, prediction.scheme, scheme)
-                prediction.scheme = scheme
-        return job, predictions
+        return job, self.tagger.tag_sentences(job.block.sentences, self.decoding, threads=1)

@@ -5,18 +5,29 @@ import threading
 from bisect import bisect
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import nullcontext
-from itertools import accumulate, chain, pairwise
+from functools import lru_cache, partial
+from itertools import accumulate, pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from tagger import limits
+from tagger.conversion import require_convertible
+from tagger.decoding import PLAIN, Decoded, Decoder, Decoding
+from tagger.decoding.assembly import assemble
 from tagger.errors import TaggerError
+from tagger.formats.evidence import missing_evidence
 from tagger.formats.text import cut_text
 from tagger.models.base import Card, Model
 from tagger.models.folder import load_card, load_model
+from tagger.models.hmm import HmmModel
 from tagger.parallel import default_threads, map_in_order
+from tagger.reading import ColumnKey
+from tagger.schemes import UNKNOWN
 from tagger.sentence import Prediction, Sentence
+
+Lists = Iterable[Sequence[str]]
 
 _WINDOW_TOKENS = 16_000  # enough to find sentences of like length, few enough to stay in cache
 _WINDOW_SCORES = 2_000_000
@@ -32,6 +43,7 @@ class Tagger:
         self.card = card
         self.model = model
         self.threads = threads or default_threads()
+        self.decoder = lru_cache(maxsize=8)(self._decoder)
 
     @classmethod
     def load(cls, folder: str | os.PathLike[str], threads: int | None = None) -> "Tagger":
@@ -39,41 +51,68 @@ class Tagger:
         card = load_card(Path(folder))
         return cls(card, load_model(Path(folder), card), threads)
 
-    def tag(self, sentences: Iterable[Sequence[str]]) -> list[Prediction]:
-        """A prediction for each list of tokens."""
-        numbered = enumerate(sentences, 1)
-        return self.tag_sentences(Sentence(_tokens(s), None, "<sentences>", n) for n, s in numbered)
+    def tag(
+        self,
+        sentences: Lists,
+        *,
+        columns: Mapping[ColumnKey, Lists] | None = None,
+        known_tags: Iterable[Sequence[str | None]] | None = None,
+        **options: Any,
+    ) -> list[Prediction]:
+        """A prediction for each list of tokens. `options` are the fields of `Decoding`.
 
-    def tag_text(self, texts: Iterable[str]) -> list[Prediction]:
+        `columns` holds the other columns that the model reads, each shaped like `sentences`. So
+        does `known_tags`, with None for the tags that are to be chosen.
+        """
+        wholes = [Sentence(_tokens(s), None, "<sentences>", n) for n, s in enumerate(sentences, 1)]
+        for landmark in self.card.evidence:
+            given = {str(key): cells for key, cells in (columns or {}).items()}
+            if str(landmark.key) not in given:
+                raise missing_evidence("<sentences>", landmark, "`columns` lacks it")
+            for sentence, cells in _beside(wholes, given[str(landmark.key)], "columns"):
+                sentence.evidence = [*sentence.evidence, cells]
+        if known_tags is not None:
+            marked = ([UNKNOWN if tag is None else tag for tag in tags] for tags in known_tags)
+            for sentence, tags in _beside(wholes, marked, "known_tags"):
+                sentence.tags = tags
+        decoding = Decoding(**options) if options else PLAIN
+        return self.tag_sentences(wholes, decoding, keeps_tags=known_tags is not None)
+
+    def tag_text(self, texts: Iterable[str], **options: Any) -> list[Prediction]:
         """A prediction for each raw text, which may hold several sentences."""
         if isinstance(texts, str | Mapping):
             raise TypeError('tag_text takes a list of texts, as in tag_text(["Ada left Oslo."])')
-        numbered = enumerate(texts, 1)
+        for landmark in self.card.evidence:
+            raise missing_evidence("<texts>", landmark, "raw text has no columns")
         splitter = self.card.splitter
-        return self.tag_sentences(cut_text(_text(t), splitter, "<texts>", n) for n, t in numbered)
+        wholes = (cut_text(_text(t), splitter, "<texts>", n) for n, t in enumerate(texts, 1))
+        return self.tag_sentences(wholes, Decoding(**options))
 
-    def tag_sentences(self, sentences: Iterable[Sentence], threads: int = 0) -> list[Prediction]:
+    def sample(
+        self, count: int, length: int | None = None, seed: int | None = None
+    ) -> list[Prediction]:
+        """Draw sentences with their tags from an HMM."""
+        random = np.random.default_rng(seed)
+        drawn = self._hmm("generate sentences").sample(count, length, random)
+        return [Prediction(words, tags, self.card.tagset.scheme) for words, tags in drawn]
+
+    def tag_sentences(
+        self,
+        sentences: Iterable[Sentence],
+        decoding: Decoding = PLAIN,
+        keeps_tags: bool = False,
+        threads: int = 0,
+    ) -> list[Prediction]:
+        decoder = self.decoder(decoding, keeps_tags)
         wholes = list(sentences)
-        parts = [part for whole in wholes for part in whole.parts()]
-        windows = list(self._windows(parts))
+        windows = list(self.windows([part for whole in wholes for part in whole.parts()]))
         threads = min(threads or self.threads, max(len(windows), 1))
-        tags = list(chain.from_iterable(map_in_order(self._decode, windows, threads)))
-        scheme, joiner = self.card.tagset.scheme, "" if self.card.splitter.characters else " "
-        predictions = []
-        low = 0
-        for whole in wholes:
-            own = tags[low : low + len(whole.tokens)]
-            low += len(own)
-            if whole.ends:
-                own = scheme.rejoined(own, whole.ends)
-            predictions.append(Prediction(whole.tokens, own, scheme, whole.text, joiner))
-        return predictions
+        decoded = Decoded([], [], [], [], [])
+        for more in map_in_order(partial(self._decode, decoder), windows, threads):
+            decoded.extend(more)
+        return assemble(wholes, decoded, decoder, "" if self.card.splitter.characters else " ")
 
-    @property
-    def _window_tokens(self) -> int:
-        return min(_WINDOW_TOKENS, _WINDOW_SCORES // len(self.card.tagset))
-
-    def _windows(self, sentences: list[Sentence]) -> Iterator[list[Sentence]]:
+    def windows(self, sentences: list[Sentence]) -> Iterator[list[Sentence]]:
         """Runs of sentences with about equally many tokens."""
         tags = len(self.card.tagset)
         lengths = [len(sentence.tokens) for sentence in sentences]
@@ -86,18 +125,29 @@ class Tagger:
             if low < high:
                 yield sentences[low:high]
 
-    def _decode(self, sentences: list[Sentence]) -> list[str]:
-        tokens = [sentence.tokens for sentence in sentences]
-        is_huge = sum(map(len, tokens)) > 2 * self._window_tokens
+    @property
+    def _window_tokens(self) -> int:
+        return min(_WINDOW_TOKENS, _WINDOW_SCORES // len(self.card.tagset))
+
+    def _decoder(self, decoding: Decoding, keeps_tags: bool) -> Decoder:
+        if decoding.scheme:
+            require_convertible("the model", self.card.tagset.scheme, decoding.scheme)
+        if decoding.log_probability:
+            self._hmm("give the probability of the words")
+        return Decoder(self.card.tagset, decoding, self.card.temperature, keeps_tags)
+
+    def _decode(self, decoder: Decoder, sentences: list[Sentence]) -> Decoded:
+        is_huge = sum(len(sentence.tokens) for sentence in sentences) > 2 * self._window_tokens
         with _ONE_HUGE_WINDOW if is_huge else nullcontext():
-            scores = self.model.chain(tokens)
-            best = scores.viterbi()
-        if not np.isfinite(best.scores).all():
+            return decoder.decode(self.model.chain(sentences), sentences)
+
+    def _hmm(self, purpose: str) -> HmmModel:
+        if not isinstance(self.model, HmmModel):
             raise TaggerError(
-                "the model's scores are not finite: its weights are damaged, or its training "
-                "diverged. Train it again with a lower train.lr."
+                f"only an HMM can {purpose}, and this model is {self.card.type}. "
+                "Train one with model.type: hmm."
             )
-        return self.card.tagset.decode(best.tags, scores.offsets)
+        return self.model
 
 
 def _tokens(sentence: Sequence[str]) -> list[str]:
@@ -109,6 +159,13 @@ def _tokens(sentence: Sequence[str]) -> list[str]:
             'tag takes lists of tokens, as in tag([["Ada", "left"]]). For raw text use tag_text.'
         ) from None
     return tokens or []
+
+
+def _beside(sentences: list[Sentence], lists: Lists, name: str) -> list[tuple[Sentence, list[str]]]:
+    cells = list(map(_tokens, lists))
+    if list(map(len, cells)) != [len(sentence.tokens) for sentence in sentences]:
+        raise ValueError(f"{name} must hold a list for each sentence, with an item for each token")
+    return list(zip(sentences, cells, strict=True))
 
 
 def _text(text: str) -> str:

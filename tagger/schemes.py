@@ -24,6 +24,7 @@ PREFIXES: dict[SchemeName, str] = {
 _ROLE_OF_PREFIX = {"B": "B", "I": "I", "M": "I", "E": "E", "L": "E", "S": "S", "U": "S"}
 _PREFIXED = re.compile(r"([BIMELSU])(?:([-_])(.+))?", re.IGNORECASE | re.ASCII | re.DOTALL)
 OUTSIDE = frozenset("Oo")
+UNKNOWN = "\0"  # stands for a tag that is not known, whatever marks it in a file
 
 
 class Span(NamedTuple):

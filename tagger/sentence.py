@@ -8,6 +8,9 @@ from typing import NamedTuple
 from tagger.schemes import Scheme
 from tagger.splitting.offsets import token_starts
 
+# The fields of a prediction that can stand in a table, in order. The tag comes after them.
+EXTRA_COLUMNS = ("log_probability", "joint_log_probability", "confidence")
+
 
 @dataclass(slots=True)
 class Sentence:
@@ -20,6 +23,7 @@ class Sentence:
     predicted: list[str] | None = None  # as found in the file
     text: str | None = None  # what the tokens were cut from
     ends: list[int] | None = None  # the end of each sentence, where there are several
+    evidence: Sequence[list[str]] = ()  # the cells of the other columns that a model reads
 
     def where(self, token: int = 0) -> str:
         line = self.lines if isinstance(self.lines, int) else self.lines[token]
@@ -34,7 +38,9 @@ class Sentence:
         for low, high in pairwise([0, *self.ends]):
             tags = self.tags and self.tags[low:high]
             predicted = self.predicted and self.predicted[low:high]
-            yield Sentence(self.tokens[low:high], tags, self.source, self.lines, predicted)
+            part = Sentence(self.tokens[low:high], tags, self.source, self.lines, predicted)
+            part.evidence = [cells[low:high] for cells in self.evidence]
+            yield part
 
 
 class Entity(NamedTuple):
@@ -44,6 +50,12 @@ class Entity(NamedTuple):
     end: int  # exclusive
     start_char: int | None = None  # in the raw text, where there is one
     end_char: int | None = None
+    confidence: float | None = None  # the probability of this span with this label
+
+
+class Alternative(NamedTuple):
+    tags: list[str]
+    probability: float
 
 
 @dataclass(slots=True)
@@ -53,17 +65,34 @@ class Prediction:
     scheme: Scheme
     text: str | None = None
     joiner: str = " "  # between an entity's tokens, where there is no raw text
+    # These are there if they were asked for.
+    confidence: list[float] | None = None  # of each tag
+    span_confidence: list[float] | None = None  # of the entity that starts at each token
+    n_best: list[Alternative] | None = None
+    log_probability: float | None = None  # log P(tokens)
+    joint_log_probability: float | None = None  # log P(tokens, tags)
+
+    def cells(self, name: str) -> list[str]:
+        """One of the `EXTRA_COLUMNS`, as a table shows it. A sentence's figure fills its rows."""
+        if name == "confidence":
+            return [f"{value:.4f}" for value in self.confidence or ()]
+        return [f"{getattr(self, name):.6f}"] * len(self.tokens)
 
     @property
     def entities(self) -> list[Entity]:
         """The tagged spans, in order; none for plain labels."""
         spans = self.scheme.spans(self.tags)
+        chances = self.span_confidence
         if self.text is None or not spans:
-            join = self.joiner.join
-            return [Entity(label, join(self.tokens[a:b]), a, b) for label, a, b in spans]
+            join, tokens = self.joiner.join, self.tokens
+            return [
+                Entity(label, join(tokens[a:b]), a, b, None, None, chances[a] if chances else None)
+                for label, a, b in spans
+            ]
         starts = token_starts(self.text, self.tokens[: spans[-1].end])
         entities = []
         for label, start, end in spans:
             low, high = starts[start], starts[end - 1] + len(self.tokens[end - 1])
-            entities.append(Entity(label, self.text[low:high], start, end, low, high))
+            chance = chances[start] if chances else None
+            entities.append(Entity(label, self.text[low:high], start, end, low, high, chance))
         return entities

@@ -8,7 +8,7 @@ from itertools import chain
 import numpy as np
 
 from tagger import limits
-from tagger.arrays import Bools, Ints
+from tagger.arrays import Bools
 from tagger.schemes import OUTSIDE, SPAN_ROLES, Scheme, label_of
 from tagger.sentence import Sentence
 
@@ -44,15 +44,19 @@ class TagSet:
             numbers[start:end] = [single] if end - start == 1 else [begin, *between, last]
         return numbers
 
-    def decode(self, numbers: Ints, offsets: Ints) -> list[str]:
-        """Spell the legal paths of a ragged batch in the user's scheme, as one list."""
-        if self.scheme.name != "iob1":  # no other spelling depends on the tag before
-            return self._spellings[0].take(numbers).tolist()  # type: ignore[no-any-return]
-        labels = numbers // len(SPAN_ROLES)
-        touches = np.zeros(len(numbers) + 1, np.int64)
-        touches[1:-1] = labels[1:] == labels[:-1]
-        touches[offsets] = 0
-        return self._spellings[touches[:-1], numbers].tolist()  # type: ignore[no-any-return]
+    @property
+    def names(self) -> list[str]:
+        """Of the tags inside the model."""
+        return self.spellings(Scheme("iobes") if self.scheme.has_spans else self.scheme)
+
+    def spellings(self, scheme: Scheme, touches: bool = False) -> list[str]:
+        """Each tag as a scheme spells it. `touches`: directly after a span with its label."""
+        if not scheme.has_spans:
+            return list(self.labels)
+        return [
+            scheme.outside if role == "O" else scheme.tag(role, label, touches)
+            for role, label in self._roles
+        ]
 
     def allowed(self) -> tuple[Bools, Bools, Bools]:
         """The legal transitions (from, to), first tags and last tags."""
@@ -77,21 +81,6 @@ class TagSet:
     @cached_property
     def _label_numbers(self) -> dict[str, int]:
         return {label: number for number, label in enumerate(self.labels)}
-
-    @cached_property
-    def _spellings(self) -> np.ndarray:
-        """(2, tags): each tag as the user spells it, and the same just after a like span."""
-        scheme = self.scheme
-        if not scheme.has_spans:
-            return np.array([self.labels], object)
-        rows = [
-            [
-                scheme.outside if r == "O" else scheme.tag(r, label, touches)
-                for r, label in self._roles
-            ]
-            for touches in (False, True)
-        ]
-        return np.array(rows, object)
 
 
 def labels_in(tags: Iterable[str], scheme: Scheme) -> set[str]:

@@ -1,14 +1,17 @@
-"""Measure, and write the tables into docs/performance.md. Run nothing else meanwhile."""
+"""Measure, and write the tables into the manual. Run nothing else meanwhile."""
 
 import argparse
 import compileall
 import re
 
-from scripts.bench import accuracy, commands, layer, speed
+from scripts.bench import accuracy, classical, commands, layer, models, speed
 from scripts.bench.harness import CORPORA, ROOT, WORK
 
-PARTS = {"layer": layer, "speed": speed, "commands": commands, "accuracy": accuracy}
-PAGE = ROOT / "docs" / "performance.md"
+PARTS = {
+    module.__name__.rpartition(".")[2]: module
+    for module in (layer, speed, commands, accuracy, classical, models)
+}
+PAGES = [ROOT / "docs" / name for name in ("performance.md", "models.md")]
 
 
 def main() -> None:
@@ -26,10 +29,10 @@ def main() -> None:
     for name in names:
         for key, text in PARTS[name].measure().items():
             print(f"\n{text}\n", flush=True)
-            before, _, after = re.split(
-                f"(?s)(<!-- {key} -->.*<!-- /{key} -->)", PAGE.read_text("utf-8")
-            )
-            PAGE.write_text(f"{before}<!-- {key} -->\n{text}\n<!-- /{key} -->{after}", "utf-8")
+            page = next(p for p in PAGES if f"<!-- {key} -->" in p.read_text("utf-8"))
+            marked = f"(?s)<!-- {key} -->.*<!-- /{key} -->"
+            before, after = re.split(marked, page.read_text("utf-8"))
+            page.write_text(f"{before}<!-- {key} -->\n{text}\n<!-- /{key} -->{after}", "utf-8")
 
 
 main()

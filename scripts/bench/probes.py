@@ -67,6 +67,22 @@ def agreement(model: str, path: str) -> int:
     return sum(any(p.tags != expected for p in found) for expected, *found in rows)
 
 
+def hmmlearn_steps(path: str, states: str, iterations: str) -> dict[str, float]:
+    """The seconds of a Baum-Welch iteration in each of hmmlearn's implementations."""
+    import numpy as np
+    from hmmlearn.hmm import CategoricalHMM
+
+    sentences = [[row[0] for row in rows] for rows in read(path)]
+    _, symbols = np.unique([word for words in sentences for word in words], return_inverse=True)
+    seconds = {}
+    for name in ("scaling", "log"):
+        hmm = CategoricalHMM(int(states), n_iter=int(iterations), tol=-np.inf, implementation=name)
+        started = time.perf_counter()
+        hmm.fit(symbols[:, None], list(map(len, sentences)))
+        seconds[name] = (time.perf_counter() - started) / int(iterations)
+    return seconds
+
+
 def _lines(path: str) -> list[str]:
     return Path(path).read_text("utf-8").split("\n")[:-1]
 

@@ -10,6 +10,7 @@ from safetensors.torch import load_file
 
 from tagger.arrays import offsets_of
 from tagger.config import load_config
+from tagger.decoding.states import States
 from tagger.features.vocabulary import Vocabulary, forms_of
 from tagger.models import folder as model_folder
 from tagger.nn.network import Network
@@ -37,8 +38,9 @@ def torch_tags(folder: Path, sentences: list[list[str]]) -> Iterator[list[str]]:
     names = ("transitions", "start_transitions", "end_transitions")
     for name, allowed in zip(names, tagset.allowed(), strict=True):
         getattr(crf, name).copy_(weights[f"crf.{name}"].where(torch.tensor(allowed), _FORBIDDEN))
+    printing = States(tagset, tagset.scheme)
     for tokens in sentences:
         encoded = vocabulary.encode(list(forms_of([tokens], vocabulary.bigrams)))
         states, _ = lstm(network.words(network.table, *map(torch.from_numpy, encoded)))
         path = crf.decode(network.output(states)[None])[0]
-        yield tagset.decode(np.array(path), offsets_of([len(tokens)]))
+        yield printing.spell(printing.path(np.array(path), offsets_of([len(tokens)])))

@@ -75,7 +75,7 @@ class Chain:
 
     def marginals(self) -> Floats:
         """(N, K) the probability of each tag at each token."""
-        return self.expected_counts().emissions
+        return self._marginals
 
     def pair_marginals(self) -> Floats:
         """(N, K, K) the probability of tag i here and tag j next; 0 at a sentence's last token."""
@@ -100,9 +100,41 @@ class Chain:
         # A maximum steps around NaN, and would pass some other path off as the best.
         return Paths(tags, np.where(is_sound, paths.score(*arrays, tags), np.nan))
 
+    def n_best(self, count: int) -> tuple[Ints, Ints]:
+        """(count, N) distinct allowed paths, best first, and (S,) how many each sentence has."""
+        return paths.n_best(self.emissions, self.offsets, *self.transitions, count)
+
+    def steps_back(self, tags: Ints, following: Ints) -> Floats:
+        """(N,) P(tags[t] at row t | following[t + 1] at the next row); 1 at a last row.
+
+        A stretch of a path is as likely as its last tag's marginal, times its steps back.
+        """
+        tags, following, pairs = self._checked(tags), self._checked(following), self.transitions[0]
+        return sums.steps_back(*self._forward, self.offsets, pairs, tags, following)
+
+    def with_emissions(self, emissions: Floats) -> "Chain":
+        return Chain(emissions, self.offsets, self.transitions)
+
+    def tempered(self, temperature: float) -> "Chain":
+        """All scores divided alike, which leaves the order of the paths as it is."""
+        if temperature == 1:
+            return self
+        transitions = Transitions(*(scores / temperature for scores in self.transitions))
+        return Chain(self.emissions / np.float64(temperature), self.offsets, transitions)
+
+    def rewarding(self, rewards: Floats) -> "Chain":
+        """The same allowed paths, each scored by the sum of its (N, K) rewards alone."""
+        free = (np.where(scores == -np.inf, scores, 0.0) for scores in self.transitions)
+        emissions = np.where(self.emissions == -np.inf, -np.inf, rewards)
+        return Chain(emissions, self.offsets, Transitions(*free))
+
     @cached_property
     def _forward(self) -> tuple[Floats, Floats, Floats, Floats, Bools]:
         return sums.forward(self.emissions, self.offsets, *self.transitions)
+
+    @cached_property
+    def _marginals(self) -> Floats:
+        return self._backward(self._weights(None), each_row=False)[0]
 
     def _backward(self, weights: Floats, each_row: bool) -> tuple[Floats, Floats]:
         pairs = self.transitions.pairs

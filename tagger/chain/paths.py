@@ -80,54 +80,146 @@ def _best_arrivals(scores: Floats, pairs: Floats, rivals: Ints, count: int, out:
 
 
 @kernel
+def _longest(offsets: Ints) -> int:
+    longest = 0
+    for s in range(len(offsets) - 1):
+        longest = max(longest, offsets[s + 1] - offsets[s])
+    return longest
+
+
+@kernel
+def _exit_ranges(pairs: Floats) -> tuple[Floats, Floats]:
+    """The lowest and the highest score of leaving each tag."""
+    lowest, highest = np.full(len(pairs), math.inf), np.full(len(pairs), -math.inf)
+    for i in range(len(pairs)):
+        for j in range(len(pairs)):
+            lowest[i], highest[i] = min(lowest[i], pairs[i, j]), max(highest[i], pairs[i, j])
+    return lowest, highest
+
+
+@kernel
+def _best_scores(
+    emissions: Floats, pairs: Floats, start: Floats, exits: tuple[Floats, Floats], best: Floats
+) -> bool:
+    """best[t, j] = the score of the best path to tag j at row t, less that row's peak.
+
+    Keeping scores instead of back-pointers leaves a plain maximum, which vectorises. It returns
+    whether it met no NaN and no +inf.
+    """
+    size = len(start)
+    lowest, highest = exits
+    step = start.copy()
+    rivals = np.empty(size, np.int64)
+    is_sound = True
+    for t in range(len(emissions)):
+        leader, peak = 0, -math.inf
+        for j in range(size):
+            step[j] += emissions[t, j]
+            is_sound &= step[j] < math.inf
+            if step[j] > peak:
+                leader, peak = j, step[j]
+        peak = peak if peak > -math.inf else 0.0
+        count = 0
+        for j in range(size):
+            # Without the peak, one huge score would round away all the small ones after it.
+            best[t, j] = step[j] - peak
+            # A tag whose best exit is below the leader's worst exit cannot win anywhere.
+            rivals[count] = j
+            count += best[t, j] + highest[j] >= lowest[leader]
+        if t < len(emissions) - 1:
+            _best_arrivals(best[t], pairs, rivals, count, step)
+    return is_sound
+
+
+@kernel
+def _into(pairs: Floats, end: Floats) -> Floats:
+    """(K + 1, K): the scores of arriving at each tag, and last of arriving at the end."""
+    into = np.empty((len(end) + 1, len(end)))
+    for i in range(len(end)):
+        into[len(end), i] = end[i]
+        for j in range(len(end)):
+            into[j, i] = pairs[i, j]
+    return into
+
+
+@kernel
+def _trace_back(best: Floats, into: Floats, tag: int, tags: Ints) -> None:
+    """Fill `tags` with the best path that goes on to `tag`."""
+    for t in range(len(tags) - 1, -1, -1):
+        tag = tags[t] = _best_with(best[t], into[tag])
+
+
+@kernel
 def viterbi(
     emissions: Floats, offsets: Ints, pairs: Floats, start: Floats, end: Floats
 ) -> tuple[Ints, Bools]:
     """The best path of each sentence as (N,) tags, and whether it met no NaN and no +inf."""
-    size = len(start)
     tags = np.empty(len(emissions), np.int64)
-    longest = 0
-    for s in range(len(offsets) - 1):
-        longest = max(longest, offsets[s + 1] - offsets[s])
-    # Keeping scores instead of back-pointers leaves a plain maximum, which vectorises.
-    best = np.empty((longest, size))
-    step = np.empty(size)
-    rivals = np.empty(size, np.int64)
-    into = pairs.T.copy()
+    best = np.empty((_longest(offsets), len(start)))
+    into, exits = _into(pairs, end), _exit_ranges(pairs)
     is_sound = np.ones(len(offsets) - 1, np.bool_)
-    highest, lowest = np.empty(size), np.empty(size)
-    for i in range(size):
-        highest[i], lowest[i] = -math.inf, math.inf
-        for j in range(size):
-            highest[i], lowest[i] = max(highest[i], pairs[i, j]), min(lowest[i], pairs[i, j])
-            if not (pairs[i, j] < math.inf and end[j] < math.inf):
-                is_sound[:] = False
+    for value in into.ravel():
+        if not value < math.inf:
+            is_sound[:] = False
     for s in range(len(offsets) - 1):
-        low, length = offsets[s], offsets[s + 1] - offsets[s]
-        if length == 0:
-            continue
-        for j in range(size):
-            step[j] = start[j]
-        for t in range(length):
-            leader, peak = 0, -math.inf
-            for j in range(size):
-                step[j] += emissions[low + t, j]
-                is_sound[s] &= step[j] < math.inf
-                if step[j] > peak:
-                    leader, peak = j, step[j]
-            peak = peak if peak > -math.inf else 0.0
-            count = 0
-            for j in range(size):
-                # Without the peak, one huge score would round away all the small ones after it.
-                best[t, j] = step[j] - peak
-                # A tag whose best exit is below the leader's worst exit cannot win anywhere.
-                rivals[count] = j
-                count += best[t, j] + highest[j] >= lowest[leader]
-            if t < length - 1:
-                _best_arrivals(best[t], pairs, rivals, count, step)
-        tag = _best_with(best[length - 1], end)
-        tags[low + length - 1] = tag
-        for t in range(length - 2, -1, -1):
-            tag = _best_with(best[t], into[tag])
-            tags[low + t] = tag
+        low, high = offsets[s], offsets[s + 1]
+        is_sound[s] &= _best_scores(emissions[low:high], pairs, start, exits, best)
+        _trace_back(best, into, len(start), tags[low:high])
     return tags, is_sound
+
+
+@kernel
+def n_best(
+    emissions: Floats, offsets: Ints, pairs: Floats, start: Floats, end: Floats, count: int
+) -> tuple[Ints, Ints]:
+    """(count, N) the best paths in order, and how many of them each sentence has.
+
+    Every path but the best shares an ending with a better one, turns off it at some row, and is
+    the best possible before that row. So the next path is the cheapest turn not yet taken.
+    """
+    size = len(start)
+    tags = np.zeros((count, len(emissions)), np.int64)
+    found = np.zeros(len(offsets) - 1, np.int64)
+    best = np.empty((_longest(offsets), size))
+    into, exits = _into(pairs, end), _exit_ranges(pairs)
+    losses = np.empty(count)  # against the best path, in order
+    turns = np.empty((count, 3), np.int64)  # off which path, at which row, to which tag
+    for s in range(len(found)):
+        low, length = offsets[s], offsets[s + 1] - offsets[s]
+        _best_scores(emissions[low : low + length], pairs, start, exits, best)
+        losses[:], losses[0] = math.inf, 0.0
+        for rank in range(count):
+            if losses[rank] == math.inf:
+                break
+            path, row, tag = tags[rank, low : low + length], length, size
+            if rank:
+                parent, row, tag = turns[rank]
+                for t in range(row, length):
+                    path[t] = tag if t == row else tags[parent, low + t]
+            _trace_back(best, into, tag, path[:row])
+            found[s] += 1
+            for t in range(row - 1, -1, -1):
+                taken = best[t, path[t]] + into[tag, path[t]]
+                for other in range(size):
+                    loss = losses[rank] + (taken - (best[t, other] + into[tag, other]))
+                    if loss < losses[-1] and other != path[t]:
+                        _insert(losses, turns, rank + 1, loss, (rank, t, other))
+                tag = path[t]
+    return tags, found
+
+
+@kernel
+def _insert(
+    losses: Floats, turns: Ints, first: int, loss: float, turn: tuple[int, int, int]
+) -> None:
+    """Keep the order from `first` on. The last one drops out."""
+    place = len(losses) - 1
+    while place > first and losses[place - 1] > loss:
+        losses[place] = losses[place - 1]
+        for part in range(3):
+            turns[place, part] = turns[place - 1, part]
+        place -= 1
+    if place >= first:
+        losses[place] = loss
+        for part in range(3):
+            turns[place, part] = turn[part]

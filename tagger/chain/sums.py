@@ -269,3 +269,33 @@ def backward(
             for j in range(size):
                 out[slot, i, j] += scaled[slot, i, j] * factors[i, j]
     return tokens, out
+
+
+@kernel
+def steps_back(
+    log_z: Floats,
+    alpha: Floats,
+    inflow: Floats,
+    factors: Floats,
+    in_logs: Bools,
+    offsets: Ints,
+    pairs: Floats,
+    tags: Ints,
+    following: Ints,
+) -> Floats:
+    """(N,) P(tags[t] at row t | following[t + 1] at the next row); 1 at a sentence's last row."""
+    out = np.ones(len(tags))
+    arriving, before = np.empty(len(pairs)), np.empty(len(pairs))
+    for s in range(len(log_z)):
+        for t in range(offsets[s], offsets[s + 1] - 1):
+            i, j = tags[t], following[t + 1]
+            if log_z[s] == -math.inf:
+                out[t] = 0.0
+            elif in_logs[s]:
+                for k in range(len(pairs)):
+                    arriving[k] = alpha[t, k] + pairs[k, j]
+                _softmax(arriving, before)
+                out[t] = before[i]
+            else:
+                out[t] = alpha[t, i] * factors[i, j] / inflow[t + 1, j] if inflow[t + 1, j] else 0.0
+    return out

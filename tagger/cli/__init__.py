@@ -2,7 +2,7 @@
 
 import typer
 
-from tagger.cli import check, convert, evaluate, init, predict, score, train
+from tagger.cli import check, convert, evaluate, init, inspect, predict, score, train
 
 app = typer.Typer(
     help="Train a sequence tagger (NER, POS, chunking), tag text with it, and score the result.",
@@ -18,3 +18,4 @@ app.command("score")(score.command)
 app.command("check")(check.command)
 app.command("convert")(convert.command)
 app.command("init")(init.command)
+app.command("inspect")(inspect.command)

@@ -21,6 +21,9 @@ def command(
     model: options.Model = None,
     json: options.Json = False,
     strict: options.Strict = False,
+    decode: options.Decode = "viterbi",
+    min_confidence: options.MinConfidence = 0.0,
+    outside_bias: options.OutsideBias = 0.0,
     output: options.Output = None,
     threads: options.Threads = None,
 ) -> None:
@@ -29,6 +32,7 @@ def command(
     folder = find_model(model, note)
 
     from tagger.assessment import assess, question_perfection
+    from tagger.decoding import Decoding
     from tagger.formats import Want, read_labelled
     from tagger.predictor import Tagger
     from tagger.reports.scores import score_table
@@ -43,7 +47,8 @@ def command(
     else:
         note_if_typing([file])
         _, gold = read_labelled(file, request)
-    report = assess(folder, tagger, gold, reading.scheme, strict, note)
+    decoding = Decoding(decode, min_confidence=min_confidence, outside_bias=outside_bias)
+    report = assess(folder, tagger, gold, reading.scheme, strict, note, decoding)
     if file is not None and reading.tag_column is None:
         question_perfection(report, gold[0].source, is_piped=file == "-", notify=note)
     emit([as_json(report) if json else score_table(report)], output)

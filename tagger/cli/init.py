@@ -20,7 +20,7 @@ def command(
     """Print a short commented config that suits these files."""
     require_other_file(output, [train, dev, test])
 
-    from tagger.config import DataConfig
+    from tagger.config import Config, DataConfig
     from tagger.reports.starter import starter_config
     from tagger.training.corpus import load_corpus
 
@@ -32,7 +32,7 @@ def command(
     note_if_typing(paths.values())
     given = {key: value for key, value in vars(reading).items() if value is not None}
     data = DataConfig.model_validate(paths | given)
-    corpus = load_corpus(data, "neural", seed=1, notify=note)
+    corpus = load_corpus(Config(data=data), note)
     if output not in (None, "-"):
         home = Path(output or "").resolve().parent
         paths = {

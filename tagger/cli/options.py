@@ -2,14 +2,18 @@
 
 import functools
 import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any, cast, get_args
+from typing import Annotated, Any, get_args
 
 import typer
 
+from tagger import limits
 from tagger.reading import Format, ReadOptions, class_names, column_key, encoding_name
 from tagger.schemes import SchemeName, scheme_name
+
+_METHODS = ("viterbi", "posterior")
 
 
 def _option(
@@ -27,10 +31,23 @@ def _option(
     return typer.Option(*names, parser=parser, metavar=metavar, help=help, autocompletion=complete)
 
 
-def _format(text: str) -> Format:
-    if text.lower() not in get_args(Format):
-        raise ValueError(f"the formats are {', '.join(get_args(Format))}")
-    return cast(Format, text.lower())
+def _one_of(values: Sequence[str], plural: str) -> Callable[[str], str]:
+    def parse(text: str) -> str:
+        if text.lower() not in values:
+            raise ValueError(f"the {plural} are {', '.join(values)}")
+        return text.lower()
+
+    return parse
+
+
+def _number(low: float, high: float) -> Callable[[str], float]:
+    def parse(text: str) -> float:
+        with suppress(ValueError):
+            if low <= float(text) <= high:
+                return float(text)
+        raise ValueError(f"give a number from {low} to {high}")
+
+    return parse
 
 
 def _labels(text: str) -> tuple[str, ...]:
@@ -46,9 +63,8 @@ def _labels(text: str) -> tuple[str, ...]:
 
 def _formats(name: str, help: str) -> Any:
     values = get_args(Format)
-    return _option(
-        name, parse=_format, metavar="FORMAT", help=f"{help}: {', '.join(values)}.", values=values
-    )
+    parse, help = _one_of(values, "formats"), f"{help}: {', '.join(values)}."
+    return _option(name, parse=parse, metavar="FORMAT", help=help, values=values)
 
 
 def _schemes(name: str, help: str) -> Any:
@@ -126,6 +142,34 @@ Output = Annotated[
         "-o",
         metavar="FILE",
         help="Write here, whole or not at all. It may be the input.",
+    ),
+]
+Decode = Annotated[
+    Any,
+    _option(
+        "--decode",
+        parse=_one_of(_METHODS, "methods"),
+        metavar="METHOD",
+        help="viterbi: the likeliest path. posterior: the highest sum of marginals.",
+        values=_METHODS,
+    ),
+]
+MinConfidence = Annotated[
+    Any,
+    _option(
+        "--min-confidence",
+        parse=_number(0, 1),
+        metavar="P",
+        help="Drop the entities whose probability is below P.",
+    ),
+]
+OutsideBias = Annotated[
+    Any,
+    _option(
+        "--outside-bias",
+        parse=_number(-limits.OUTSIDE_BIAS, limits.OUTSIDE_BIAS),
+        metavar="X",
+        help="Add X to the score of O: above 0 for precision, below for recall.",
     ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from tagger import limits
 from tagger.cli import options
 from tagger.cli.console import emit, note, note_if_typing
 from tagger.errors import TaggerError
@@ -20,6 +21,22 @@ def command(
     model: options.Model = None,
     to: options.To = None,
     to_scheme: options.ToScheme = None,
+    decode: options.Decode = "viterbi",
+    confidence: Annotated[
+        bool, typer.Option("--confidence", help="Add the probability of each tag and entity.")
+    ] = False,
+    n_best: Annotated[
+        int | None,
+        typer.Option(
+            "--n-best", min=1, max=limits.N_BEST, metavar="N", help="Add the N likeliest paths."
+        ),
+    ] = None,
+    min_confidence: options.MinConfidence = 0.0,
+    outside_bias: options.OutsideBias = 0.0,
+    log_probability: Annotated[
+        bool,
+        typer.Option("--log-probability", help="Add an HMM's log-probability of each sentence."),
+    ] = False,
     output: options.Output = None,
     threads: options.Threads = None,
 ) -> None:
@@ -33,12 +50,15 @@ def command(
         raise TaggerError(f"{files[0]}: there is no such file. To tag text, pipe it in with echo.")
     folder = find_model(model, note)
 
+    from tagger.decoding import Decoding
     from tagger.formats.output import is_terminal
     from tagger.pipeline import Pipeline
     from tagger.predictor import Tagger
 
-    pipeline = Pipeline(
-        Tagger.load(folder, threads), reading, to, to_scheme, is_terminal(output), note
+    decoding = Decoding(
+        decode, to_scheme, confidence, min_confidence, outside_bias, n_best or 0, log_probability
     )
+    tagger = Tagger.load(folder, threads)
+    pipeline = Pipeline(tagger, reading, decoding, to, is_terminal(output), note)
     note_if_typing(files)
     emit(pipeline.run(files), output, is_escaped=True)

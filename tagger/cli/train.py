@@ -4,6 +4,7 @@ from typing import Annotated
 import typer
 
 from tagger.cli.console import emit, note, say
+from tagger.errors import short_name
 
 
 def command(
@@ -29,13 +30,15 @@ def command(
 
     from tagger.config import load_config
 
-    loaded = load_config(config, overrides or ())
+    loaded = load_config(config, overrides or (), notify=note)
 
     from tagger.reports.scores import score_table
-    from tagger.training.corpus import short_name
     from tagger.training.run import train
 
     folder, metrics = train(loaded, config.stem, force, note, say)
+    if not metrics:
+        say(f"saved the model in {short_name(folder)}; `tagger inspect` shows what it holds")
+        return
     part = "test" if "test" in metrics else "dev"
-    say(f"saved the best model in {short_name(folder)}; its scores on {part}:")
+    say(f"saved the model in {short_name(folder)}; its scores on {part}:")
     emit([score_table(metrics[part])])

@@ -1,6 +1,6 @@
 """A YAML document as dotted keys, each with its text and the place where it stands."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ import yaml
 from tagger import limits
 from tagger.errors import TaggerError, printable, quote
 
-Value = str | list[str] | None
+Value = str | list[str] | dict[str, "Value"] | None
 
 _NULLS = ("", "~", "null", "Null", "NULL")
 _TOO_LARGE = f"passes the limit of {limits.CONFIG_BYTES >> 20} MiB for a config, aliases expanded."
@@ -19,6 +19,7 @@ class Setting(NamedTuple):
     value: Value
     where: str
     folder: Path  # what its paths are relative to
+    inner: Mapping[tuple[str, ...], str] = {}  # where the keys of a table stand
 
 
 def read_settings(path: Path) -> dict[str, Setting]:
@@ -39,20 +40,22 @@ def read_settings(path: Path) -> dict[str, Setting]:
             '{train: train.conll}". For a data file, `tagger init` writes one.'
         )
     settings: dict[str, Setting] = {}
-    for key, line, node in _leaves(root, "", name):
+    for key, line, node in _leaves(root, name):
         where = f"{name}:{line}"
         if key in settings:
             raise _repeated(where, key, settings[key].where)
-        settings[key] = Setting(_value(node, key, where), where, path.parent)
+        inner = {keys: f"{name}:{line}" for keys, line in _inner_lines(node, name)}
+        settings[key] = Setting(_value(node, key, where), where, path.parent, inner)
     return settings
 
 
 def parse_override(text: str) -> tuple[str, Setting]:
-    """`KEY=VALUE`, where the value is taken as typed unless it is a YAML list or quoted."""
+    """`KEY=VALUE`, where the value is taken as typed unless it is a YAML list, table or quoted."""
     key, _, typed = (part.strip() for part in text.partition("="))
     where = f"--set {printable(key)}"
     value: Value = None if typed in _NULLS else typed
-    if typed.startswith(("[", '"', "'")) and (node := _compose(typed, where, has_lines=False)):
+    if typed.startswith(("[", "{", '"', "'")) and (node := _compose(typed, where, has_lines=False)):
+        list(_inner_lines(node, where))  # refuses a repeated key
         value = _value(node, key, where)
     return key, Setting(value, where, Path())
 
@@ -93,7 +96,7 @@ def _expanded_size(node: yaml.Node, sizes: dict[int, int]) -> int:
     return sizes[id(node)]
 
 
-def _leaves(
+def _entries(
     mapping: yaml.MappingNode, prefix: str, name: str
 ) -> Iterator[tuple[str, int, yaml.Node]]:
     seen: dict[str, int] = {}
@@ -105,19 +108,35 @@ def _leaves(
         if key in seen:
             raise _repeated(f"{name}:{line}", key, f"{name}:{seen[key]}")
         seen[key] = line
-        if isinstance(node, yaml.MappingNode) and not prefix:
-            yield from _leaves(node, f"{key}.", name)
+        yield key, line, node
+
+
+def _leaves(root: yaml.MappingNode, name: str) -> Iterator[tuple[str, int, yaml.Node]]:
+    for key, line, node in _entries(root, "", name):
+        if isinstance(node, yaml.MappingNode) and "." not in key:
+            yield from _entries(node, f"{key}.", name)
         else:
             yield key, line, node
+
+
+def _inner_lines(node: yaml.Node, name: str) -> Iterator[tuple[tuple[str, ...], int]]:
+    for key, line, child in _entries(node, "", name) if isinstance(node, yaml.MappingNode) else ():
+        yield (key,), line
+        yield from (((key, *keys), line) for keys, line in _inner_lines(child, name))
 
 
 def _value(node: yaml.Node, key: str, where: str) -> Value:
     if isinstance(node, yaml.ScalarNode):
         return None if node.style is None and node.value in _NULLS else str(node.value)
-    items = node.value if isinstance(node, yaml.SequenceNode) else [node]
-    if not all(isinstance(item, yaml.ScalarNode) for item in items):
-        raise TaggerError(f"{where}: {quote(key)} holds further keys or lists. Check the indents.")
-    return [item.value for item in items]
+    if isinstance(node, yaml.MappingNode):
+        return {name.value: _value(child, key, where) for name, child in node.value}
+    if not all(isinstance(item, yaml.ScalarNode) for item in node.value):
+        raise nested(where, key)
+    return [item.value for item in node.value]
+
+
+def nested(where: str, key: str) -> TaggerError:
+    return TaggerError(f"{where}: {quote(key)} holds further keys or lists. Check the indents.")
 
 
 def _repeated(where: str, key: str, first: str) -> TaggerError:

@@ -7,48 +7,78 @@ from typing import Any
 
 import yaml
 from pydantic import ValidationError
+from pydantic_core import ErrorDetails
 
-from tagger.config.document import Setting, parse_override, read_settings
-from tagger.config.schema import SECTIONS, Config, known_keys
-from tagger.errors import TaggerError, nearest, printable, quote
+from tagger.config.consistency import InconsistentError, check_consistency
+from tagger.config.document import Setting, nested, parse_override, read_settings
+from tagger.config.schema import FILE_LISTS, SECTIONS, TABLES, Config, applies, known_keys
+from tagger.errors import Notify, TaggerError, ignore, nearest, printable, quote
 
-_DATA_PATHS = ("data.train", "data.dev", "data.test")
 
-
-def load_config(path: Path, overrides: Sequence[str] = (), must_exist: bool = True) -> Config:
+def load_config(
+    path: Path, overrides: Sequence[str] = (), must_exist: bool = True, notify: Notify = ignore
+) -> Config:
     """`must_exist`: refuse a data file that is not there, by the line that names it."""
     settings = _with_bases(path, [])
     for key, setting in map(parse_override, overrides):
         _check_key(key, setting, known_keys())
         settings[key] = setting
     settings = {key: setting for key, setting in settings.items() if setting.value is not None}
-    if "data.train" not in settings:
-        raise TaggerError(
-            f'{printable(str(path))}: data.train is missing. Add "data:" and, indented below it, '
-            '"train: FILE".'
-        )
-    tree: dict[str, Any] = {}
+    tree: dict[str, Any] = {"data": {}}
     for key, setting in settings.items():
         section, _, name = key.rpartition(".")
-        value: Any = setting.value
-        if key in _DATA_PATHS:
-            names = value if isinstance(value, list) else [value]
-            value = [_path(name, setting, must_exist) for name in names]
-        elif key == "output" and isinstance(value, str):
-            value = _path(value, setting, must_exist=False)
-        (tree.setdefault(section, {}) if section else tree)[name] = value
+        (tree.setdefault(section, {}) if section else tree)[name] = _typed(key, setting, must_exist)
     try:
-        return Config.model_validate(tree)
+        config = Config.model_validate(tree)
+        check_consistency(config)
     except ValidationError as invalid:
-        error = invalid.errors()[0]
-        key = ".".join(map(str, error["loc"][: 1 if error["loc"][0] == "output" else 2]))
-        reason = error["msg"].removeprefix("Value error, ").replace("Input should", "it should")
-        value, where, _ = settings[key]
-        raise TaggerError(f"{where}: {key} cannot be {quote(str(value))}: {reason}.") from None
+        raise _refusal(invalid.errors()[0], settings) from None
+    except InconsistentError as error:
+        found = settings.get(error.key)
+        where = found.inner.get(error.inner, found.where) if found else printable(str(path))
+        raise TaggerError(f"{where}: {error}") from None
+    for key in settings:
+        if not applies(key, config.model.type):
+            notify(
+                f"{settings[key].where}: {key} has no effect on a model of type {config.model.type}"
+            )
+    return config
+
+
+def _typed(key: str, setting: Setting, must_exist: bool) -> Any:
+    value = setting.value
+    if isinstance(value, dict):
+        if key not in TABLES:
+            raise nested(setting.where, key)
+    elif key in FILE_LISTS:
+        names = value if isinstance(value, list) else [value or ""]
+        return [_path(name, setting, must_exist) for name in names]
+    elif key == "output" and isinstance(value, str):
+        return _path(value, setting, must_exist=False)
+    return value
+
+
+def _refusal(error: ErrorDetails, settings: dict[str, Setting]) -> TaggerError:
+    place = tuple(map(str, error["loc"]))
+    key = "output" if place[0] == "output" else ".".join(place[:2])
+    setting = settings[key]
+    reason = error["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    reason = reason.replace("a valid dictionary", 'a table of "name: value" entries')
+    value = error["input"] if key in TABLES else setting.value
+    subject = ".".join([key, *map(printable, place[2:])]) if key in TABLES else key
+    where = setting.inner.get(place[2:], setting.where)
+    ending = "" if reason.endswith("?") else "."
+    return TaggerError(f"{where}: {subject} cannot be {quote(str(value))}: {reason}{ending}")
 
 
 def dump_config(config: Config) -> str:
     tree = config.model_dump(mode="json", exclude_none=True)
+    for name in SECTIONS:
+        tree[name] = {
+            key: value
+            for key, value in tree[name].items()
+            if applies(f"{name}.{key}", config.model.type) and value != []
+        }
     return yaml.safe_dump(tree, sort_keys=False, allow_unicode=True)
 
 

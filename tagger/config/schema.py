@@ -1,16 +1,33 @@
 """Every key of a config, with its type and default. YAML's scalars arrive here as text."""
 
+from dataclasses import fields
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
+from tagger import limits
 from tagger.reading import Format, ReadOptions, class_names, column_key, encoding_name
 from tagger.schemes import SchemeName, scheme_name
+from tagger.templates import DEFAULT, parse_templates
 
 
 def _text(convert: Any) -> BeforeValidator:
     return BeforeValidator(lambda value: convert(value) if isinstance(value, str) else value)
+
+
+def _fraction(text: str) -> float:
+    above, _, below = text.partition("/")
+    try:
+        return float(above) / float(below or 1)
+    except (ValueError, ZeroDivisionError):
+        raise ValueError("it should be a probability, such as 0.25 or 1/6") from None
+
+
+def _templates(texts: tuple[str, ...]) -> tuple[str, ...]:
+    if not parse_templates(texts):
+        raise ValueError("name at least one template")
+    return texts
 
 
 Files = Annotated[tuple[Path, ...], _text(lambda path: (path,))]
@@ -18,6 +35,9 @@ Column = Annotated[int | str, _text(column_key)]
 Share = Annotated[float, Field(ge=0, lt=1)]
 Width = Annotated[int, Field(ge=1, le=2048)]
 Count = Annotated[int, Field(ge=1, le=10**6)]
+Penalty = Annotated[float, Field(ge=0, le=10**6)]
+Probability = Annotated[float, _text(_fraction), Field(ge=0, le=1)]
+Distribution = dict[str, Probability]
 _LOWER_CASE = _text(str.lower)
 
 
@@ -26,9 +46,12 @@ class _Section(BaseModel):
 
 
 class DataConfig(_Section):
-    train: Annotated[Files, Field(min_length=1)]
+    train: Files = ()
     dev: Files = ()
     test: Files = ()
+    unlabelled: Files = ()
+    unlabelled_format: Annotated[Format, _LOWER_CASE] | None = None
+    dictionary: Files = ()
     format: Annotated[Format, _LOWER_CASE] | None = None
     scheme: Annotated[SchemeName, _text(scheme_name)] | None = None
     token_column: Column | None = None
@@ -43,16 +66,32 @@ class DataConfig(_Section):
 
     @property
     def read_options(self) -> ReadOptions:
-        return ReadOptions(**self.model_dump(exclude={"train", "dev", "test"}))
+        return ReadOptions(**self.model_dump(include={field.name for field in fields(ReadOptions)}))
+
+    @property
+    def unlabelled_options(self) -> ReadOptions:
+        return ReadOptions(self.unlabelled_format, encoding=self.encoding)
 
 
 class ModelConfig(_Section):
-    type: Annotated[Literal["neural"], _LOWER_CASE] = "neural"
+    type: Annotated[Literal["neural", "linear", "hmm"], _LOWER_CASE] = "neural"
     encoder: Annotated[Literal["bilstm", "none"], _LOWER_CASE] = "bilstm"
     head: Annotated[Literal["crf", "softmax"], _LOWER_CASE] = "crf"
     word_size: Width = 64
     character_filters: Width = 64
     units: Width = 80
+    features: Annotated[
+        tuple[str, ...], _text(lambda texts: texts.split(",")), AfterValidator(_templates)
+    ] = (DEFAULT,)
+    min_count: Count = 1
+    weights: dict[str, dict[str, float]] | None = None
+    end_scores: bool = True
+    states: Annotated[int, Field(ge=2, le=limits.TAGS)] | None = None
+    smoothing: Annotated[float, Field(ge=1e-9, le=10**6)] = 0.2
+    start: Distribution | None = None
+    transitions: dict[str, Distribution] | None = None
+    emissions: dict[str, Distribution] | None = None
+    end: Distribution | None = None
 
 
 class TrainConfig(_Section):
@@ -62,6 +101,10 @@ class TrainConfig(_Section):
     lr: Annotated[float, Field(gt=0)] = 4e-3
     batch_tokens: Count | None = None
     dropout: Share | None = None
+    l1: Penalty = 0.05
+    l2: Penalty = 0.1
+    tolerance: Annotated[float, Field(ge=0)] = 1e-4
+    restarts: Annotated[int, Field(ge=1, le=1000)] = 1
 
 
 class Config(_Section):
@@ -76,6 +119,23 @@ SECTIONS: dict[str, type[_Section]] = {
     "model": ModelConfig,
     "train": TrainConfig,
 }
+
+FILE_LISTS = ("data.train", "data.dev", "data.test", "data.unlabelled", "data.dictionary")
+TABLES = ("model.weights", "model.start", "model.transitions", "model.emissions", "model.end")
+
+# The keys that only some types of model read.
+_OWN_KEYS = {
+    "neural": "encoder head word_size character_filters units patience lr batch_tokens dropout",
+    "linear": "head features min_count weights end_scores l1 l2 tolerance",
+    "hmm": "unlabelled unlabelled_format dictionary states smoothing start transitions emissions "
+    "end patience tolerance restarts",
+}
+
+
+def applies(key: str, model_type: str) -> bool:
+    name = key.rpartition(".")[2]
+    owners = [kind for kind, names in _OWN_KEYS.items() if name in names.split()]
+    return not owners or model_type in owners
 
 
 def known_keys() -> list[str]:

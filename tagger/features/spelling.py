@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 
 from tagger.splitting.memo import Memo
+from tagger.templates import AFFIX
 
 _LONGEST = 64  # only the two ends of a longer token are looked at
 _SHAPE_LENGTH = 5
@@ -13,6 +14,7 @@ _DIGIT = re.compile(r"\d")
 # Word processors curl quotes; editors leave invisible marks at the edges of words.
 _QUOTES = str.maketrans("‘’“”", "''\"\"")
 _INVISIBLE = "\ufeff\u200b\u200e\u200f\u2060\u00ad"
+_TESTS = {"is_upper": str.isupper, "is_title": str.istitle, "is_digit": str.isdigit}
 
 
 def clean(token: str) -> str:
@@ -32,6 +34,20 @@ def fold(tokens: Sequence[str]) -> list[str]:
 def shapes(tokens: Sequence[str]) -> list[str]:
     """`McLaren` is `XxXx`, and `4.50` is `d.d`."""
     return [_COLLAPSED[token.translate(_CLASSES)] for token in tokens]
+
+
+def view_of(view: str, tokens: Sequence[str]) -> list[str]:
+    """One of the views that templates name, for each of these clean tokens."""
+    if affix := AFFIX.fullmatch(view):
+        size = int(affix[2])
+        return [t[:size] for t in tokens] if affix[1] == "prefix" else [t[-size:] for t in tokens]
+    if view in _TESTS:
+        return ["yes" if passes else "no" for passes in map(_TESTS[view], tokens)]
+    if view == "length":
+        return [str(len(token)) for token in tokens]
+    if view == "lower":
+        return list(map(str.lower, tokens))
+    return fold(tokens) if view == "folded" else shapes(tokens) if view == "shape" else list(tokens)
 
 
 class _Classes(dict[int, str]):

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
+from itertools import chain
 from typing import ClassVar
 
 from tagger.errors import Notify, TaggerError, ignore, quote
@@ -49,6 +50,7 @@ class Request:
     notify: Notify = ignore
     on_bad_row: Callable[[TaggerError], None] = _refuse  # if it returns, reading goes on
     cuts: Mapping[str, Sentence] = field(default_factory=dict)  # texts to cut as in another file
+    evidence: Sequence[Landmark] = ()  # the other columns to read
 
 
 @dataclass
@@ -62,7 +64,10 @@ class EditableBlock(Block, ABC):
     """A block that can be written back with all else as it came."""
 
     @abstractmethod
-    def with_predictions(self, predictions: Sequence[Prediction]) -> str: ...
+    def with_predictions(
+        self, predictions: Sequence[Prediction], extras: Sequence[str] = ()
+    ) -> str:
+        """`extras` names those of the `EXTRA_COLUMNS` that the predictions have."""
 
     @abstractmethod
     def with_tags(self, tags: Sequence[list[str]]) -> str:
@@ -107,8 +112,9 @@ class Reader(ABC):
 class Writer(ABC):
     """Writes sentences that came from another format."""
 
-    def __init__(self, landmark: Landmark) -> None:
+    def __init__(self, landmark: Landmark, extras: Sequence[str] = ()) -> None:
         self.landmark = landmark  # of the tags that will be written
+        self.extras = extras  # as in `EditableBlock.with_predictions`
 
     @abstractmethod
     def write(self, sentence: Sentence, prediction: Prediction | None = None) -> str: ...
@@ -119,11 +125,15 @@ class SentenceWriter(Writer):
 
     _count = 0  # of sentences, this one included
     _names: list[str] | None = None
+    _extra_cells: dict[str, list[str]]  # of this sentence
 
     def write(self, sentence: Sentence, prediction: Prediction | None = None) -> str:
-        texts = []
+        texts, high = [], 0
+        extras = {name: prediction.cells(name) for name in self.extras if prediction}
         for part in replace(sentence, predicted=prediction.tags if prediction else None).parts():
             self._count += 1
+            low, high = high, high + len(part.tokens)
+            self._extra_cells = {name: cells[low:high] for name, cells in extras.items()}
             texts.append(self._write(part))
         return "".join(texts)
 
@@ -132,7 +142,8 @@ class SentenceWriter(Writer):
 
     def _columns(self, sentence: Sentence) -> dict[str, list[str]]:
         """The cells of a table's columns, by name."""
-        given = {"token": sentence.tokens, "tag": sentence.tags, "predicted": sentence.predicted}
+        given = {"token": sentence.tokens, "tag": sentence.tags, **self._extra_cells}
+        given["predicted"] = sentence.predicted
         columns = {name: cells for name, cells in given.items() if cells is not None}
         self._names = self._names or list(columns)
         if list(columns) != self._names:
@@ -141,6 +152,10 @@ class SentenceWriter(Writer):
                 "columns cannot show. Use --to jsonl."
             )
         return columns
+
+
+def extra_cells(predictions: Sequence[Prediction], name: str) -> list[str]:
+    return list(chain.from_iterable(prediction.cells(name) for prediction in predictions))
 
 
 def require_writable(

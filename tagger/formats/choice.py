@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from tagger.errors import TaggerError, printable, quote, some
+from tagger.errors import NoTagsError, TaggerError, printable, quote, some
 from tagger.formats.base import Request, Want
 from tagger.formats.column import Column, Likeness, landmark_column
 from tagger.reading import ColumnKey, setting
@@ -52,13 +52,18 @@ class Chooser:
         self._request = request
         self._flag = _FLAGS.get(request.want) or setting("tag_column")
 
-    def find(self, key: ColumnKey) -> Column:
+    def lookup(self, key: ColumnKey) -> Column | None:
         for matches in (
             lambda c: key in (c.number, c.name),
             lambda c: c.name and plain_name(c.name) == plain_name(str(key)),
         ):
             if column := next(filter(matches, self._columns), None):
                 return column
+        return None
+
+    def find(self, key: ColumnKey) -> Column:
+        if column := self.lookup(key):
+            return column
         known = some([printable(str(column.key)) for column in self._columns], 12) or "none"
         raise self._error(f"there is no column {quote(str(key))}. The columns are: {known}.")
 
@@ -87,9 +92,10 @@ class Chooser:
                 return later
         return first
 
-    def tags(self, token: Column | None = None) -> Choice:
+    def tags(self, token: Column | None = None, evidence: Sequence[Column] = ()) -> Choice:
         want = self._request.want
-        columns = [column for column in self._columns if column is not token]
+        taken = [(column.number, column.name) for column in evidence]
+        columns = [c for c in self._columns if c is not token and (c.number, c.name) not in taken]
         if want is Want.PREDICTED:
             return Choice(self._predicted(columns))
         predicted = self._predicted(columns) if want is Want.BOTH else None
@@ -105,9 +111,9 @@ class Chooser:
             gold = self._gold_for(predicted, others) if predicted else self._gold(others)
         if gold is None:
             if want.needs_tags:
-                raise self._error(
-                    "found tokens, but no column of gold tags. Put each token's tag beside it, "
-                    f"after a tab or a space, or name the column with {self._flag}."
+                raise NoTagsError(
+                    f"{self._where}: found tokens, but no column of gold tags. Put each token's "
+                    f"tag beside it, after a tab or a space, or name the column with {self._flag}."
                 )
             if self._request.landmark is None and (
                 unused := _first_named(columns, PREDICTED_NAMES)

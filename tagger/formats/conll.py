@@ -73,6 +73,8 @@ class ConllReader(TableReader):
                     predicted and predicted[a:b],
                 )
             )
+            if whole.evidence:
+                sentences[-1].evidence = [cells[a:b] for cells in whole.evidence]
         return ConllBlock(
             sentences, lines, shape, tidy is not None, layout, self._tags, self.source.newline
         )

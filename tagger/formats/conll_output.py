@@ -9,6 +9,7 @@ from tagger.formats.base import (
     Request,
     SentenceWriter,
     Want,
+    extra_cells,
     require_writable,
     unwritable,
 )
@@ -30,7 +31,9 @@ class ConllBlock(EditableBlock):
     tag_index: int | None
     newline: str
 
-    def with_predictions(self, predictions: Sequence[Prediction]) -> str:
+    def with_predictions(
+        self, predictions: Sequence[Prediction], extras: Sequence[str] = ()
+    ) -> str:
         lines, separator = self.lines.copy(), self.layout.separator
         tags = list(chain.from_iterable(prediction.tags for prediction in predictions))
         distinct = set(tags)
@@ -41,9 +44,13 @@ class ConllBlock(EditableBlock):
                 lines[index] = _without_stray_tabs(lines[index], self.layout.width)
         for index, kind in self.outline.others:
             if kind is not Kind.COMMENT:
-                lines[index] += separator + (PREDICTED if kind is Kind.HEADER else "O")
+                added = [*extras, PREDICTED] if kind is Kind.HEADER else [*"_" * len(extras), "O"]
+                lines[index] = separator.join([lines[index], *added])
         # Lines and their endings in turn, joined once: that makes no new string for each row.
         cells = list(map({t: separator + t + self.newline for t in distinct}.__getitem__, tags))
+        for name in reversed(extras):
+            added = extra_cells(predictions, name)
+            cells = [f"{separator}{new}{old}" for new, old in zip(added, cells, strict=True)]
         endings = []
         for low, high in pairwise([0, *self.outline.gaps, len(cells)]):
             endings += cells[low:high]

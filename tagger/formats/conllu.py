@@ -14,6 +14,7 @@ from tagger.formats.choice import Chooser
 from tagger.formats.column import Column, Likeness, landmark_column, looks_prefixed
 from tagger.formats.conllu_fields import EMPTY, MISC, NAMES, Field, entries
 from tagger.formats.conllu_output import MARK, ConlluBlock, Words
+from tagger.formats.evidence import find_evidence
 from tagger.formats.paragraphs import is_blank, whole_sentences
 from tagger.reading import ColumnKey, setting
 from tagger.sentence import Sentence
@@ -54,6 +55,7 @@ class ConlluReader(Reader):
                 f"{self.source.name}: there are no gold tags in {quote(self._field.name)}. "
                 f"Name another column or MISC key with {setting('tag_column')}."
             )
+        self._evidence = self._find_evidence() if sentences and request.evidence else []
         self.tag_key, self.has_extras = self._field.key, True
         self.layout = f"tags in {quote(self._field.name)}"
         self._sample = []
@@ -82,6 +84,21 @@ class ConlluReader(Reader):
         likeness = {place: self._likeness(place, model, place.name in marked) for place in places}
         best = max(places, key=lambda place: (likeness[place], place.name == suiting.name))
         return best if likeness[best] else suiting
+
+    def _find_evidence(self) -> list[Field]:
+        numbers = [*range(1, len(NAMES) + 1), *[None] * len(self._fields)]
+        places = {
+            replace(self._column(place), number=number): place
+            for number, place in zip(numbers, self._fields, strict=False)
+        }
+        token = next((column for column, place in places.items() if place == self._token), None)
+        landmark = self.request.landmark
+        is_gold = not landmark or self._likeness(self._field, landmark_column(landmark), False)
+        gold = self._field.name if is_gold else None
+        options = replace(self.request.options, tag_column=gold, labels=None)
+        request = replace(self.request, options=options)
+        found = find_evidence(self.source.name, list(places), token, request)
+        return [places[column] for column in found]
 
     def _likeness(self, place: Field, model: Column, is_marked: bool) -> Likeness:
         column = self._column(place.gold if is_marked else place)
@@ -121,6 +138,8 @@ class ConlluReader(Reader):
                 sentence = Sentence(self._token.read(words.rows), None, self.source.name, numbers)
                 if len(numbers) > limits.SENTENCE_TOKENS:
                     raise limits.long_sentence(sentence.where())
+                if self.request.evidence:
+                    sentence.evidence = [place.read(words.rows) for place in self._evidence]
                 if want is Want.PREDICTED:
                     sentence.tags = self._field.read(words.rows)
                 elif self._has_gold and not self.is_edited:

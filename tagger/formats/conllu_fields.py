@@ -45,7 +45,15 @@ class Field:
     @cached_property
     def gold(self) -> "Field":
         """Where the gold tag moves when a prediction takes its place."""
-        return Field(f"Gold{self.name.upper() if self.name in NAMES else self.name}", self.absent)
+        return Field(f"Gold{self._in_keys}", self.absent)
+
+    def extra(self, name: str) -> "Field":
+        """Where a figure about the prediction stands, as in `ConfidenceUPOS`."""
+        return Field(name.title().replace("_", "") + self._in_keys)
+
+    @property
+    def _in_keys(self) -> str:
+        return self.name.upper() if self.name in NAMES else self.name
 
     def read(self, rows: list[list[str]]) -> list[str]:
         if self.name in NAMES:

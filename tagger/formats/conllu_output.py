@@ -5,9 +5,15 @@ from dataclasses import dataclass, field
 from itertools import chain
 
 from tagger.errors import TaggerError
-from tagger.formats.base import EditableBlock, SentenceWriter, require_writable, unwritable
+from tagger.formats.base import (
+    EditableBlock,
+    SentenceWriter,
+    extra_cells,
+    require_writable,
+    unwritable,
+)
 from tagger.formats.conllu_fields import EMPTY, Field
-from tagger.sentence import Prediction, Sentence
+from tagger.sentence import EXTRA_COLUMNS, Prediction, Sentence
 
 MARK = "# predicted = "
 
@@ -29,7 +35,9 @@ class ConlluBlock(EditableBlock):
     place: Field
     newline: str
 
-    def with_predictions(self, predictions: Sequence[Prediction]) -> str:
+    def with_predictions(
+        self, predictions: Sequence[Prediction], extras: Sequence[str] = ()
+    ) -> str:
         name = self.place.name
         if self.words and name in ("id", "form", "misc"):
             raise TaggerError(
@@ -42,6 +50,12 @@ class ConlluBlock(EditableBlock):
         unmarked = [words for words in self.words if name not in words.predicted]
         rows = list(chain.from_iterable(words.rows for words in unmarked))
         self.place.gold.write(rows, Field(name).read(rows))
+        rows = list(chain.from_iterable(words.rows for words in self.words))
+        for extra in EXTRA_COLUMNS:
+            if extra in extras:
+                self.place.extra(extra).write(rows, extra_cells(predictions, extra))
+            elif len(unmarked) < len(self.words):  # an earlier prediction's figures go with it
+                self.place.extra(extra).write(rows, [EMPTY] * len(rows))
         lines = self.lines.copy()
         _put(lines, self.words, self.place, tags)
         for words in unmarked:
@@ -77,6 +91,8 @@ class ConlluWriter(SentenceWriter):
         if sentence.predicted:
             comments.append(MARK + place.name)
             place.write(rows, sentence.predicted)
+        for name, cells in self._extra_cells.items():
+            place.extra(name).write(rows, cells)
         if sentence.tags:
             (place.gold if sentence.predicted else place).write(rows, sentence.tags)
         return "\n".join([*comments, *map("\t".join, rows), "", ""])

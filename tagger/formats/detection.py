@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from tagger.errors import TaggerError
 from tagger.formats.base import Request
 from tagger.formats.choice import TOKEN_NAMES, plain_name
-from tagger.formats.column import Column, looks_prefixed
+from tagger.formats.column import Column, Likeness, looks_prefixed
 from tagger.formats.conll_layout import Layout, is_document_mark, outline, sample_rows
 from tagger.formats.paragraphs import is_blank
 from tagger.formats.sheet import find_header, numbers_sentences
@@ -144,7 +144,11 @@ def _columns_or_prose(lines: list[str], request: Request) -> Format | None:
     if layout.separator == "\t":
         # An identifier, a tab and a whole sentence is prose.
         return "text" if any(map(holds_sentences, columns)) else "conll"
-    if len(rows) < 0.8 * total:
+    # Sequences of one length over a small alphabet, such as rolls of a die, a line each.
+    is_alike = (
+        all(c.is_numeric for c in columns) or columns[0].likeness(columns[-1]) is Likeness.LIKE
+    )
+    if len(rows) < 0.8 * total or (is_alike and len(sentences) == 1):
         return "text"
     if total >= _MANY_ROWS:
         is_sentences = all(row[-1][-1] in ".!?" for row in rows)

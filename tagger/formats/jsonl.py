@@ -12,6 +12,7 @@ from tagger.formats.base import Reader, Want
 from tagger.formats.character_spans import is_span_list, tag_with_spans
 from tagger.formats.choice import PREDICTED, Chooser, is_tag_name
 from tagger.formats.column import Column
+from tagger.formats.evidence import find_evidence
 from tagger.formats.jsonl_output import ENDS, TEXT_KEYS, JsonlBlock, Record
 from tagger.formats.text import cut_text
 from tagger.reading import setting
@@ -36,13 +37,15 @@ class JsonlReader(Reader):
         self._has_split = False
         tokenised = [(r, key) for _, r in records if (key := self._token_key(r))]
         columns = _columns(tokenised)
+        evidence = find_evidence(self.source.name, columns, None, self.request) if records else []
+        self._evidence = [column.name or "" for column in evidence]
         self._spans = self._span_key([record for _, record in records], columns)
         if self._spans:
             self.layout = f"character spans in {quote(self._spans)}"
             self.cuts_text = not tokenised
         elif records:
             self._sentence(records[0][1], records[0][0])  # missing tokens come before missing tags
-            choice = Chooser(self.source.name, columns, self.request).tags()
+            choice = Chooser(self.source.name, columns, self.request).tags(None, evidence)
             self._tags = choice.tags.name if choice.tags else None
             self._predicted = choice.predicted.name if choice.predicted else None
             self.tag_key = self._tags
@@ -141,6 +144,9 @@ class JsonlReader(Reader):
             )
         if self._spans:
             self._read_spans(sentence, record, number)
+        if self._evidence:
+            length = len(sentence.tokens)
+            sentence.evidence = [self._cells(record, k, length, number) for k in self._evidence]
         if self._tags:
             sentence.tags = self._tag_list(record, self._tags, len(sentence.tokens), number)
         if self._predicted:
@@ -190,6 +196,13 @@ class JsonlReader(Reader):
                 f"{sentence.where()}: {quote(split)} is split at the edge of a span. "
                 "Offsets count characters, not tokens, bytes or UTF-16 units."
             )
+
+    def _cells(self, record: Record, key: str, length: int, number: int) -> list[str]:
+        cells = record.get(key)
+        if not isinstance(cells, list) or len(cells) != length:
+            message = f"the model reads {quote(key)}. Give it a list with a value for each token."
+            raise self.source.error(number, message)
+        return list(map(str, cells))
 
     def _tag_list(self, record: Record, key: str, length: int, number: int) -> list[str] | None:
         tags, options = record.get(key), self.request.options

@@ -7,13 +7,16 @@ from typing import Any
 
 from tagger.formats.base import EditableBlock, Writer
 from tagger.formats.choice import PREDICTED
-from tagger.sentence import Prediction, Sentence
+from tagger.sentence import EXTRA_COLUMNS, Entity, Prediction, Sentence
 
 Record = dict[str, Any]
 
 TEXT_KEYS = ("text", "data", "sentence", "content")
 ENDS = "sentence_ends"
-_MOVED = {"entities": "gold_entities", "tokens": "given_tokens", PREDICTED: "given_predicted"}
+_FIGURES = {*EXTRA_COLUMNS, "n_best"}
+_MOVED = {key: f"given_{key}" for key in ("tokens", PREDICTED, *_FIGURES)}
+_MOVED["entities"] = "gold_entities"
+_DIGITS = 6  # of a confidence
 
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
@@ -24,24 +27,30 @@ class JsonlBlock(EditableBlock):
     lines: list[str]
     tag_key: str | None
 
-    def with_predictions(self, predictions: Sequence[Prediction]) -> str:
+    def with_predictions(
+        self, predictions: Sequence[Prediction], extras: Sequence[str] = ()
+    ) -> str:
         out = []
         kept = ("text", "tags")
         rows = zip(self.lines, self.records, self.sentences, predictions, strict=True)
         for line, record, sentence, prediction in rows:
-            added = _fields(sentence, prediction)
+            fields = _fields(sentence, prediction)
             added = {
                 k: v
-                for k, v in added.items()
+                for k, v in fields.items()
                 if not (k in record and (k in kept or record[k] == v))
             }
-            if added.keys().isdisjoint(record):
+            is_repeat = isinstance(record.get(PREDICTED), list)
+            stale = (record.keys() & _FIGURES) - fields.keys() if is_repeat else ()
+            if added.keys().isdisjoint(record) and not stale:
                 # The line's own text goes on, so that no number or escape is respelt.
                 out.append(f"{line.strip()[:-1]}, {_encode(added)[1:]}" if added else line)
                 continue
             # A prediction replaces an earlier one. Anything else in its way gets another name.
-            moved = {} if isinstance(record.get(PREDICTED), list) else _MOVED
-            renamed = {moved.get(k, k) if k in added else k: v for k, v in record.items()}
+            moved = {} if is_repeat else _MOVED
+            renamed = {
+                moved.get(k, k) if k in added else k: v for k, v in record.items() if k not in stale
+            }
             out.append(_encode(renamed | added))
         return "\n".join([*out, ""])
 
@@ -74,10 +83,26 @@ def _fields(sentence: Sentence, prediction: Prediction | None = None) -> Record:
         fields[ENDS] = sentence.ends
     if sentence.tags is not None:
         fields["tags"] = sentence.tags
-    if prediction:
-        fields[PREDICTED] = prediction.tags
-        if prediction.scheme.has_spans:
-            size = 4 if prediction.text is None else 6
-            entities = prediction.entities
-            fields["entities"] = [dict(zip(e._fields[:size], e, strict=False)) for e in entities]
+    return fields | _predicted_fields(prediction) if prediction else fields
+
+
+def _predicted_fields(prediction: Prediction) -> Record:
+    fields: Record = {PREDICTED: prediction.tags}
+    if prediction.confidence is not None:
+        fields["confidence"] = [round(value, _DIGITS) for value in prediction.confidence]
+    if prediction.scheme.has_spans:
+        fields["entities"] = list(map(_entity_fields, prediction.entities))
+    if prediction.n_best is not None:
+        fields["n_best"] = [{PREDICTED: tags, "probability": p} for tags, p in prediction.n_best]
+    if prediction.log_probability is not None:
+        fields["log_probability"] = prediction.log_probability
+        fields["joint_log_probability"] = prediction.joint_log_probability
+    return fields
+
+
+def _entity_fields(entity: Entity) -> Record:
+    names = entity._fields[: 4 if entity.start_char is None else 6]
+    fields: Record = dict(zip(names, entity, strict=False))
+    if entity.confidence is not None:
+        fields["confidence"] = round(entity.confidence, _DIGITS)
     return fields

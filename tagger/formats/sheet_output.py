@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import chain
 from operator import attrgetter
 
-from tagger.formats.base import EditableBlock, SentenceWriter
+from tagger.formats.base import EditableBlock, SentenceWriter, extra_cells
 from tagger.formats.cells import guarded, join_cells, value_of
 from tagger.formats.choice import PREDICTED
 from tagger.formats.paragraphs import DOCUMENT_MARK
@@ -31,16 +31,24 @@ class SheetBlock(EditableBlock):
     tag_index: int | None
     has_bom: bool
 
-    def with_predictions(self, predictions: Sequence[Prediction]) -> str:
+    def with_predictions(
+        self, predictions: Sequence[Prediction], extras: Sequence[str] = ()
+    ) -> str:
         tags = list(chain.from_iterable(prediction.tags for prediction in predictions))
+        columns = [extra_cells(predictions, name) for name in extras]
         rows = self.token_rows.copy()
         for row in self.other_rows:
-            if row.cells == self.header or DOCUMENT_MARK in row.cells:
+            if (is_header := row.cells == self.header) or DOCUMENT_MARK in row.cells:
                 rows.append(row)
-                tags.append(PREDICTED if row.cells == self.header else "O")
-        cells = {t: self.delimiter + join_cells([guarded(t)], self.delimiter) for t in set(tags)}
-        added = zip(rows, tags, strict=True)
-        return self._text({row.line: self._at_full_width(row) + cells[tag] for row, tag in added})
+                tags.append(PREDICTED if is_header else "O")
+                for name, column in zip(extras, columns, strict=True):
+                    column.append(name * is_header)
+        cells = {t: join_cells([guarded(t)], self.delimiter) for t in set(tags)}
+        kept = map(self._at_full_width, rows)
+        texts = map(
+            self.delimiter.join, zip(kept, *columns, map(cells.__getitem__, tags), strict=True)
+        )
+        return self._text(dict(zip([row.line for row in rows], texts, strict=True)))
 
     def with_tags(self, tags: Sequence[list[str]]) -> str:
         changed = {}
@@ -70,8 +78,8 @@ class SheetWriter(SentenceWriter):
     def _write(self, sentence: Sentence) -> str:
         columns = self._columns(sentence)
         require_table_cells(sentence, columns, "CSV")
-        rows = [
-            [str(self._count), *map(guarded, row)] for row in zip(*columns.values(), strict=True)
-        ]
+        # Our own numbers are no formulas, though some start with a minus.
+        safe = [c if name in self.extras else map(guarded, c) for name, c in columns.items()]
+        rows = [[str(self._count), *row] for row in zip(*safe, strict=True)]
         header = [["sentence", *columns]] if self._count == 1 else []
         return "".join(join_cells(cells, ",") + "\n" for cells in header + rows)

@@ -8,6 +8,7 @@ from tagger.errors import TaggerError, quote, some
 from tagger.formats.base import Reader, require_writable, unwritable
 from tagger.formats.choice import PREDICTED_NAMES, TAG_NAMES, TOKEN_NAMES, Chooser, plain_name
 from tagger.formats.column import Column, looks_prefixed
+from tagger.formats.evidence import find_evidence
 from tagger.formats.paragraphs import DOCUMENT_MARK, is_blank
 from tagger.reading import ReadOptions, setting
 from tagger.schemes import OUTSIDE, is_typed
@@ -32,6 +33,7 @@ class TableReader(Reader):
     _token = 0
     _tags: int | None = None
     _predicted: int | None = None
+    _evidence: Sequence[int] = ()
 
     def _choose(self, columns: Sequence[Column]) -> None:
         chooser = Chooser(self.source.name, columns, self.request)
@@ -42,7 +44,9 @@ class TableReader(Reader):
                 f"{self.source.name}: {token} holds {fault} If these are tokens, say so with "
                 f"{setting('token_column')}."
             )
-        tags, predicted, self.tag_key = chooser.tags(token)
+        evidence = find_evidence(self.source.name, columns, token, self.request)
+        tags, predicted, self.tag_key = chooser.tags(token, evidence)
+        self._evidence = [column.index for column in evidence]
         if token.name and not is_certain and plain_name(token.name) not in TOKEN_NAMES:
             names = some([quote(column.name or "") for column in columns], 5)
             self.request.notify(f"{self.source.name}: the row {names} is taken for a header")
@@ -66,7 +70,10 @@ class TableReader(Reader):
             for index in (self._tags, self._predicted)
         )
         tokens = self._filled(column(self._token), lines, self._token)
-        return Sentence(tokens, tags, self.source.name, lines, predicted)
+        if lines and len(self._evidence) < len(self.request.evidence):
+            raise self.source.error(lines[0], "the start of the file shows no columns.")
+        evidence = list(map(column, self._evidence))
+        return Sentence(tokens, tags, self.source.name, lines, predicted, evidence=evidence)
 
     def _filled(self, cells: list[str], lines: Sequence[int], index: int) -> list[str]:
         # A space can be a token, but not a tag.

@@ -5,8 +5,9 @@ from abc import abstractmethod
 from collections.abc import Iterator
 
 from tagger import limits
-from tagger.errors import TaggerError
+from tagger.errors import NoTagsError
 from tagger.formats.base import Block, Reader, SentenceWriter, Writer, require_writable
+from tagger.formats.evidence import missing_evidence
 from tagger.reading import setting
 from tagger.sentence import Prediction, Sentence
 from tagger.splitting import Splitter
@@ -23,10 +24,13 @@ def cut_text(text: str, splitter: Splitter, source: str = "<input>", line: int =
 class _LineReader(Reader):
     def _settle(self, sample: list[str]) -> None:
         if self.request.want.needs_tags and any(line.strip() for line in sample):
-            raise TaggerError(
+            raise NoTagsError(
                 f"{self.source.name}: read as {self.format}, which holds no tags. Give a token "
                 f"and its tag a line, or name the format with {setting('format')}."
             )
+        for landmark in self.request.evidence:
+            why = f"this is read as {self.format}, which has no columns"
+            raise missing_evidence(self.source.name, landmark, why)
 
     def _blocks(self) -> Iterator[Block]:
         for chunk in self.source:

@@ -2,17 +2,20 @@
 
 import json
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import safetensors.numpy
 
 from tagger.errors import TaggerError, printable
-from tagger.features.vocabulary import Vocabulary
-from tagger.models.base import Card, Model
-from tagger.models.neural import NeuralModel, Weights, onnx_words
+from tagger.models.base import Card, Model, Parts
+from tagger.models.hmm import HmmModel
+from tagger.models.linear import LinearModel
+from tagger.models.neural import NeuralModel
+from tagger.tagset import TagSet
 
 FORMAT = "tagger-model"
 FORMAT_VERSION = 1
@@ -25,8 +28,14 @@ TRAINING_WORDS = "training_words.json"
 VOCABULARY = "vocabulary.json"
 WEIGHTS = "weights.safetensors"
 WORD_GRAPH = "words.onnx"
-_NEEDED = (VOCABULARY, WEIGHTS, WORD_GRAPH)
-FILES = (CARD, CONFIG, METRICS, HISTORY, TRAINING_WORDS, *_NEEDED)
+_CHECKED = (VOCABULARY, WEIGHTS, WORD_GRAPH)
+FILES = (CARD, CONFIG, METRICS, HISTORY, TRAINING_WORDS, *_CHECKED)
+
+_TYPES: dict[str, Callable[[TagSet, Parts], Model]] = {
+    "neural": NeuralModel.from_parts,
+    "linear": LinearModel.from_parts,
+    "hmm": HmmModel.from_parts,
+}
 
 
 def write_json(path: Path, value: Any, indent: int | None = 2) -> None:
@@ -39,17 +48,17 @@ def read_json(path: Path) -> Any:
         return json.loads(path.read_bytes())
 
 
-def save_card(folder: Path, card: Card) -> None:
-    """Once the files that tagging needs are written."""
-    checksums = {name: zlib.crc32((folder / name).read_bytes()) for name in _NEEDED}
+def save_model(folder: Path, card: Card, parts: Parts) -> None:
+    """The files that tagging needs."""
+    write_json(folder / VOCABULARY, parts.vocabulary, indent=None)
+    arrays = {name: np.ascontiguousarray(array) for name, array in parts.weights.items()}
+    (folder / WEIGHTS).write_bytes(safetensors.numpy.save(arrays))
+    if parts.word_graph:
+        (folder / WORD_GRAPH).write_bytes(parts.word_graph)
+    written = (folder / name for name in _CHECKED if (folder / name).exists())
+    checksums = {path.name: zlib.crc32(path.read_bytes()) for path in written}
     fields = {"format": FORMAT, "format_version": FORMAT_VERSION, **card.to_json()}
     write_json(folder / CARD, fields | {"crc32": checksums})
-
-
-def save_neural(folder: Path, vocabulary: Vocabulary, weights: Weights, graph: bytes) -> None:
-    write_json(folder / VOCABULARY, vocabulary.to_json(), indent=None)
-    (folder / WEIGHTS).write_bytes(safetensors.numpy.save(dict(weights)))
-    (folder / WORD_GRAPH).write_bytes(graph)
 
 
 def is_model(folder: Path) -> bool:
@@ -78,18 +87,16 @@ def load_card(folder: Path) -> Card:
 
 
 def load_model(folder: Path, card: Card) -> Model:
-    if card.type != "neural":
+    if card.type not in _TYPES:
         raise TaggerError(
-            f"{folder}: this release has no models of type {card.type}. Upgrade tagger."
+            printable(f"{folder}: this release has no models of type {card.type}. Upgrade tagger.")
         )
     checksums = read_json(folder / CARD).get("crc32", {})
-    vocabulary, weights, graph = (_checked(folder / name, checksums) for name in _NEEDED)
+    vocabulary, weights = (_checked(folder / name, checksums) for name in (VOCABULARY, WEIGHTS))
+    graph = _checked(folder / WORD_GRAPH, checksums) if card.type == "neural" else None
     with _reading(folder):
-        tensors = safetensors.numpy.load(weights)
-        words = onnx_words(graph, tensors["table"])
-        model = NeuralModel(card.tagset, Vocabulary(**json.loads(vocabulary)), tensors, words)
-        model.check()
-    return model
+        parts = Parts(json.loads(vocabulary), safetensors.numpy.load(weights), graph)
+        return _TYPES[card.type](card.tagset, parts)
 
 
 def _checked(path: Path, checksums: dict[str, int]) -> bytes:

@@ -9,10 +9,12 @@ import numpy as np
 
 from tagger.arrays import Floats, longest_first, offsets_of
 from tagger.chain import Chain, Constraints, Transitions
+from tagger.features.vector_cache import VectorCache
 from tagger.features.vocabulary import Encoded, Form, Vocabulary, forms_of, number_forms
-from tagger.models.vector_cache import VectorCache
+from tagger.models.base import Parts
 from tagger.recurrence import lstm
 from tagger.recurrence.product import pack
+from tagger.sentence import Sentence
 from tagger.tagset import TagSet
 
 Weights = Mapping[str, Floats]  # the network's state dict
@@ -27,12 +29,13 @@ class NeuralModel:
     ) -> None:
         self._vocabulary = vocabulary
         self._words = words
+        self._parameters = sum(array.size for array in weights.values())
         allowed = Constraints(*tagset.allowed())
         # A softmax head has no transition scores, but its paths must be legal too.
         scores = (
             weights.get(n, np.zeros(a.shape)) for n, a in zip(_TRANSITIONS, allowed, strict=True)
         )
-        self._transitions = Transitions(*scores).within(allowed)
+        self.transitions = Transitions(*scores).within(allowed)
         self._layers = None
         self._width = len(tagset)
         if (recurrent := weights.get("lstm.recurrent")) is not None:
@@ -46,22 +49,29 @@ class NeuralModel:
             self._width = 2 * 4 * units
         self._cache = VectorCache(self._vectors, self._width)
 
-    def check(self) -> None:
-        """Raise unless the word function runs, and gives what the rest of the network takes."""
-        forms = list(forms_of([["a"]], self._vocabulary.bigrams))
-        if self._vectors(forms).shape != (1, self._width):
+    @classmethod
+    def from_parts(cls, tagset: TagSet, parts: Parts) -> "NeuralModel":
+        vocabulary = Vocabulary(**parts.vocabulary)
+        words = onnx_words(parts.word_graph or b"", parts.weights["table"])
+        model = cls(tagset, vocabulary, parts.weights, words)
+        if model._vectors(list(forms_of([["a"]], vocabulary.bigrams))).shape != (1, model._width):
             raise ValueError("the graph and the weights are of different runs")
+        return model
 
-    def chain(self, sentences: Sequence[Sequence[str]]) -> Chain:
-        forms, ids = number_forms(forms_of(sentences, self._vocabulary.bigrams))
-        offsets = offsets_of(map(len, sentences))
+    def describe(self, top: int) -> dict[str, Any]:
+        return {"parameters": self._parameters, "words": len(self._vocabulary.views["word"])}
+
+    def chain(self, sentences: Sequence[Sentence]) -> Chain:
+        tokens = [sentence.tokens for sentence in sentences]
+        forms, ids = number_forms(forms_of(tokens, self._vocabulary.bigrams))
+        offsets = offsets_of(map(len, tokens))
         with self._cache.lend(forms) as (table, rows):
             if self._layers is None:
                 emissions = table[rows[ids]]
             else:
                 order = longest_first(offsets)
                 emissions = lstm.scores(table, rows[ids], offsets, order, *self._layers)
-        return Chain(emissions, offsets, self._transitions)
+        return Chain(emissions, offsets, self.transitions)
 
     def _vectors(self, forms: Sequence[Form]) -> Floats:
         # Libraries multiply a lone row by another method, which rounds differently.

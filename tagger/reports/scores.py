@@ -1,5 +1,7 @@
 """Scores as a table."""
 
+import textwrap
+
 from tagger.errors import counted, printable
 from tagger.evaluation.scores import Report
 
@@ -23,6 +25,10 @@ def score_table(report: Report) -> str:
         lines.append(line("overall", report, sum(row["support"] for row in rows.values())))
     size = f"{counted(report['tokens'], 'token')} in {counted(report['sentences'], 'sentence')}"
     lines += ["", f"accuracy {100 * report['accuracy']:.2f} on {size}"]
+    if mapping := report.get("many_to_one"):
+        pairs = ", ".join(f"{state} {printable(tag)}" for state, tag in mapping.items())
+        lines[-1] = f"many-to-one {lines[-1]}"
+        lines += textwrap.wrap(f"each state stands for its commonest gold tag here: {pairs}", 100)
     for name in ("seen", "unseen"):
         if (part := report.get(name)) and part["tokens"]:
             size = counted(part["tokens"], "token")

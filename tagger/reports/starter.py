@@ -38,8 +38,7 @@ def starter_config(paths: Mapping[str, str], options: ReadOptions, corpus: Corpu
     lines += [f"  {key}: {_scalar(v)}" for key, v in asdict(options).items() if v is not None]
     lines += [
         "model:",
-        "  encoder: bilstm  # none: each word on its own, as a baseline",
-        "  head: crf  # softmax: no transition scores",
+        "  type: neural  # linear and hmm train in seconds, and score lower",
         "train:",
         "  seed: 1",
         f"  # epochs: {schedule.epochs}  # the default for this much data",

@@ -5,38 +5,51 @@ import json
 import random
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
 from tagger import limits
-from tagger.config import DataConfig, TrainConfig
-from tagger.errors import Notify, TaggerError, counted, ignore, quote, some
+from tagger.config import Config, TrainConfig
+from tagger.errors import NoTagsError, Notify, TaggerError, counted, ignore, quote, short_name, some
 from tagger.evaluation.checks import find_problems, summarise
 from tagger.evaluation.pairing import require_related
-from tagger.formats import Request, Want, read_labelled
+from tagger.formats import Landmark, Request, Want, read_labelled
 from tagger.formats.column import landmark_of, tags_of
+from tagger.formats.evidence import evidence_landmarks
 from tagger.models.base import Card
 from tagger.reading import setting
 from tagger.scheme_detection import detect_scheme, illegal_sequences, likeliest_scheme
+from tagger.schemes import Scheme
 from tagger.sentence import Sentence
 from tagger.splitting import Splitter
 from tagger.splitting.conventions import is_cut_into_characters
 from tagger.tagset import TagSet, labels_in
+from tagger.templates import columns_in, parse_templates
 from tagger.training.schedule import Schedule
+from tagger.training.untagged import Dictionary, read_dictionary, read_untagged
 
 _HELD_OUT_SHARE = 10  # one in so many
 
 
 @dataclass(frozen=True)
 class Corpus:
-    train: list[Sentence]
+    train: list[Sentence]  # none where an HMM does without tags
     dev: list[Sentence]
     test: list[Sentence]
     card: Card
-    words: Counter[str]  # of `train`
     layout: str  # of the first file, in words
+    unlabelled: list[Sentence] = field(default_factory=list)
+    dictionary: Dictionary = field(default_factory=dict)
+
+    @cached_property
+    def words(self) -> Counter[str]:
+        return _count_words(self.train)
+
+    @cached_property
+    def untagged_words(self) -> Counter[str]:
+        return _count_words(self.unlabelled)
 
     @cached_property
     def is_characters(self) -> bool:
@@ -46,10 +59,54 @@ class Corpus:
         return Schedule.fit(config, self.words.total(), len(self.train), self.is_characters)
 
 
-def load_corpus(data: DataConfig, model_type: str, seed: int, notify: Notify = ignore) -> Corpus:
-    request = Request(Want.GOLD, data.read_options, notify=notify)
+def load_corpus(config: Config, notify: Notify = ignore) -> Corpus:
+    data, model = config.data, config.model
+    if model.type != "hmm":
+        return _load_tagged(config, notify)
+    if model.states or model.emissions or not data.train:
+        return _load_untagged(config, notify)
+    try:
+        corpus = _load_tagged(config, notify)
+    except NoTagsError as error:
+        advice = "An HMM also learns from untagged text: name it in data.unlabelled, and set"
+        raise TaggerError(f"{error} {advice} model.states or data.dictionary.") from None
+    text = read_untagged(data.unlabelled, data.unlabelled_options, corpus.card.splitter, notify)
+    return replace(corpus, unlabelled=text, dictionary=read_dictionary(data, corpus.card.tagset))
+
+
+def _load_untagged(config: Config, notify: Notify) -> Corpus:
+    """The states come from the config or a dictionary. Gold serves only for the final scores."""
+    data, model, splitter = config.data, config.model, Splitter()
+    text = read_untagged(data.train, data.read_options, splitter, notify)
+    text += read_untagged(data.unlabelled, data.unlabelled_options, splitter, notify)
+    dictionary = read_dictionary(data, None)
+    if model.states:
+        labels = [f"state{n:0{len(str(model.states))}}" for n in range(1, model.states + 1)]
+    else:
+        labels = list(model.emissions or sorted(set(chain.from_iterable(dictionary.values()))))
+    limits.check_tags("data.dictionary" if dictionary else "model.emissions", len(labels))
+    for sentence in text:
+        limits.check_sentence(sentence.where(), len(sentence.tokens), len(labels))
+    tagset = TagSet(Scheme("none"), tuple(labels))
+    if text and is_cut_into_characters(_count_words(text)):
+        splitter = Splitter(characters=True)
+    card = Card(model.type, tagset, splitter, data.tag_column, data.labels, (), bool(model.states))
+    request = card.request(Want.GOLD, data.read_options, notify)
+    dev, test = (
+        [sentence for path in paths for sentence in read_labelled(short_name(path), request)[1]]
+        for paths in (data.dev, data.test)
+    )
+    return Corpus([], dev, test, card, "no tags", text, dictionary)
+
+
+def _load_tagged(config: Config, notify: Notify) -> Corpus:
+    data, model, seed = config.data, config.model, config.train.seed
+    keys = columns_in(parse_templates(model.features)) if model.type == "linear" else []
+    evidence = [Landmark((), False, key) for key in keys]
+    request = Request(Want.GOLD, data.read_options, notify=notify, evidence=evidence)
     reader, first = read_labelled(short_name(data.train[0]), request)
-    request = replace(request, landmark=landmark_of(first, reader.tag_key))
+    evidence = evidence_landmarks(first, keys)
+    request = replace(request, landmark=landmark_of(first, reader.tag_key), evidence=evidence)
     train = first + read_more(data.train[1:], request, first)
     # Text that the default splitter cut for training must be cut the same way later.
     splitter = Splitter() if reader.cuts_text else Splitter.fit(_count_words(train))
@@ -79,9 +136,9 @@ def load_corpus(data: DataConfig, model_type: str, seed: int, notify: Notify = i
             notify(
                 f"only dev has {some(sorted(map(quote, lost)))}; name a data.dev to train on all"
             )
-    card = Card(model_type, tagset, splitter, reader.tag_key, data.labels)
+    card = Card(model.type, tagset, splitter, reader.tag_key, data.labels, tuple(evidence))
     layout = ", ".join(filter(None, [reader.format, reader.layout]))
-    return Corpus(train, dev, test, card, _count_words(train), layout)
+    return Corpus(train, dev, test, card, layout)
 
 
 def read_more(paths: Sequence[Path], request: Request, train: Sequence[Sentence]) -> list[Sentence]:
@@ -120,12 +177,6 @@ def hold_out(
 
 def digest(sentences: Sequence[Sentence]) -> str:
     return hashlib.sha256(json.dumps([(s.tokens, s.tags) for s in sentences]).encode()).hexdigest()
-
-
-def short_name(path: Path) -> str:
-    """The path as a message should show it."""
-    here = Path.cwd()
-    return str(path.relative_to(here) if path.is_relative_to(here) else path)
 
 
 def _count_words(sentences: Sequence[Sentence]) -> Counter[str]:

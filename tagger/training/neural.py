@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +17,7 @@ from tagger.config import Config
 from tagger.errors import TaggerError
 from tagger.features.batching import TrainingSet
 from tagger.features.vocabulary import Vocabulary, forms_of
-from tagger.models.folder import save_neural
+from tagger.models.base import Parts
 from tagger.models.neural import NeuralModel, Weights
 from tagger.nn.export import word_graph, word_vectors
 from tagger.nn.network import Network
@@ -95,9 +94,10 @@ class NeuralTrainer:
         """Mark the last `model()` as the one to save."""
         self._best = self._averaged
 
-    def save(self, folder: Path) -> None:
+    def parts(self) -> Parts:
         example = self._vocabulary.encode(list(forms_of([["a", "b"]], self._vocabulary.bigrams)))
-        save_neural(folder, self._vocabulary, _weights(self._best), word_graph(self._best, example))
+        graph = word_graph(self._best, example)
+        return Parts(self._vocabulary.to_json(), _weights(self._best), graph)
 
     def _gradient(self, sentences: Ints, random: np.random.Generator) -> Gradient:
         batch = self._data.batch(sentences, random)

@@ -4,13 +4,13 @@ from dataclasses import fields, replace
 from pathlib import Path
 
 from tagger.config import load_config
-from tagger.errors import TaggerError
+from tagger.errors import TaggerError, short_name
 from tagger.formats import Request, read_labelled
 from tagger.models import folder as model_folder
 from tagger.models.base import Card
 from tagger.reading import ReadOptions
 from tagger.sentence import Sentence
-from tagger.training.corpus import digest, hold_out, short_name
+from tagger.training.corpus import digest, hold_out
 
 
 def own_gold(folder: Path, card: Card, request: Request) -> tuple[list[Sentence], ReadOptions]:
@@ -18,6 +18,11 @@ def own_gold(folder: Path, card: Card, request: Request) -> tuple[list[Sentence]
     config = load_config(folder / model_folder.CONFIG, must_exist=False)
     data = config.data
     paths = data.test or data.dev or data.train
+    history = model_folder.read_json(folder / model_folder.HISTORY)
+    if not (data.test or data.dev) and history["dev_sha256"] == digest([]):
+        raise TaggerError(
+            f"{folder}: the model was made without gold tags. Name a file to score on."
+        )
     part = "test set" if data.test else "dev set" if data.dev else "dev set, held out from"
     for path in paths:
         if not path.exists():
@@ -30,7 +35,7 @@ def own_gold(folder: Path, card: Card, request: Request) -> tuple[list[Sentence]
     sentences = [s for path in paths for s in read_labelled(short_name(path), request)[1]]
     if not (data.test or data.dev):
         sentences = hold_out(sentences, config.train.seed, card.tagset)[1]
-        if digest(sentences) != model_folder.read_json(folder / model_folder.HISTORY)["dev_sha256"]:
+        if digest(sentences) != history["dev_sha256"]:
             raise TaggerError(
                 f"{short_name(paths[0])}: it has changed since training, so the sentences that "
                 "were held out cannot be told from the rest. Name a file to score on."

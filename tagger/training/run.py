@@ -1,26 +1,27 @@
-"""A whole run: check the data, train, keep the best model on dev, and score it."""
+"""A whole run: check the data, train, save the model, and score it."""
 
-import time
 from pathlib import Path
-from typing import Any, NamedTuple
-
-from tqdm import tqdm
+from typing import NamedTuple
 
 from tagger import last_run
 from tagger.assessment import assess
 from tagger.config import Config, dump_config
-from tagger.errors import Notify, counted, ignore
-from tagger.evaluation.scores import Comparison, Report
+from tagger.errors import Notify, counted, ignore, short_name
+from tagger.evaluation.scores import Report
 from tagger.models import folder as model_folder
 from tagger.predictor import Tagger
 from tagger.training import run_folder
-from tagger.training.corpus import Corpus, digest, load_corpus, short_name
-from tagger.training.schedule import EarlyStopping, Schedule
+from tagger.training.corpus import Corpus, digest, load_corpus
+from tagger.training.epochs import fit_neural
+from tagger.training.hmm import fit_hmm
+from tagger.training.linear import fit_linear
+
+TRAINERS = {"neural": fit_neural, "linear": fit_linear, "hmm": fit_hmm}
 
 
 class Outcome(NamedTuple):
     folder: Path
-    metrics: dict[str, Report]  # dev, and test if there is one
+    metrics: dict[str, Report]  # dev and test, where there are such
 
 
 def train(
@@ -28,14 +29,19 @@ def train(
 ) -> Outcome:
     """`name` is for the default output. `notify` gets remarks, and `say` the progress."""
     with run_folder.claim(config.output, name, force) as (folder, draft):
-        corpus = load_corpus(config.data, config.model.type, config.train.seed, notify)
-        schedule = corpus.schedule(config.train)
+        corpus = load_corpus(config, notify)
         say(_describe(corpus))
-        history = _fit(config, corpus, schedule, draft, say)
-        model_folder.save_card(draft, corpus.card)
-        model_folder.write_json(draft / model_folder.TRAINING_WORDS, sorted(corpus.words), None)
+        fitted = TRAINERS[config.model.type](config, corpus, say)
+        model_folder.save_model(draft, corpus.card, fitted.parts())
+        words = corpus.words + corpus.untagged_words
+        model_folder.write_json(draft / model_folder.TRAINING_WORDS, sorted(words), None)
+        sizes = {"tokens": words.total(), "sentences": len(corpus.train + corpus.unlabelled)}
+        history = sizes | fitted.history | {"dev_sha256": digest(corpus.dev)}
         model_folder.write_json(draft / model_folder.HISTORY, history)
-        (draft / model_folder.CONFIG).write_text(_resolved(config, schedule, folder), "utf-8")
+        resolved = {"train": config.train.model_copy(update=fitted.settings), "output": folder}
+        (draft / model_folder.CONFIG).write_text(
+            dump_config(config.model_copy(update=resolved)), "utf-8"
+        )
         tagger = Tagger.load(draft)  # so that the figures are those of what was saved
         parts = {"dev": corpus.dev, "test": corpus.test}
         metrics = {
@@ -48,61 +54,13 @@ def train(
     return Outcome(folder, metrics)
 
 
-def _fit(
-    config: Config, corpus: Corpus, schedule: Schedule, draft: Path, say: Notify
-) -> dict[str, Any]:
-    from tagger.training.neural import NeuralTrainer  # torch is slow to import: the checks go first
-
-    trainer = NeuralTrainer(config, corpus, schedule)
-    scheme, tokens = corpus.card.tagset.scheme, corpus.words.total()
-    measure = "f1" if scheme.has_spans else "accuracy"
-    stopping = EarlyStopping(schedule.patience)
-    epochs, best_epoch = [], 0
-    for epoch in range(1, schedule.epochs + 1):
-        title = f"epoch {epoch:{len(str(schedule.epochs))}}/{schedule.epochs}"
-        started = time.perf_counter()
-        with tqdm(
-            desc=title, total=tokens, unit=" tokens", unit_scale=True, leave=False, disable=None
-        ) as bar:
-            loss = trainer.run_epoch(epoch, bar.update)
-        seconds = time.perf_counter() - started
-        predictions = Tagger(corpus.card, trainer.model()).tag_sentences(corpus.dev)
-        score = Comparison(corpus.dev, [p.tags for p in predictions], scheme).headline()
-        if stopping.is_best(score):
-            best_epoch = epoch
-            trainer.keep()
-        epochs.append({"epoch": epoch, "loss": loss, f"dev_{measure}": score, "seconds": seconds})
-        say(
-            f"{title}  loss {loss:.4f}  dev {measure.replace('f1', 'F1')} {100 * score:5.2f}"
-            f"{' *' if best_epoch == epoch else '  '}  {tokens / seconds:,.0f} tokens/s"
-        )
-        if stopping.should_stop and epoch < schedule.epochs:
-            say(f"stopping early: no better dev score in {counted(schedule.patience, 'epoch')}")
-            break
-    trainer.save(draft)
-    return {
-        "best_epoch": best_epoch,
-        "tokens": tokens,
-        "dev_sha256": digest(corpus.dev),
-        "epochs": epochs,
-    }
-
-
 def _describe(corpus: Corpus) -> str:
-    parts = {"train": corpus.train, "dev": corpus.dev, "test": corpus.test}
+    parts = {"train": corpus.train, "untagged": corpus.unlabelled}
+    parts |= {"dev": corpus.dev, "test": corpus.test}
     sizes = ", ".join(f"{name} {len(part):,}" for name, part in parts.items() if part)
     tagset = corpus.card.tagset
-    labels = counted(len(tagset.labels), "label" if tagset.scheme.has_spans else "plain label")
+    noun = "label" if tagset.scheme.has_spans else "plain label" if corpus.train else "state"
     scheme = f" in {tagset.scheme.name.upper()}" * tagset.scheme.has_spans
-    return (
-        f"data: {corpus.layout}; {labels}{scheme}\n"
-        f"sentences: {sizes} ({counted(corpus.words.total(), 'training token')})"
-    )
-
-
-def _resolved(config: Config, schedule: Schedule, folder: Path) -> str:
-    chosen = {
-        key: getattr(schedule, key) for key in ("epochs", "patience", "batch_tokens", "dropout")
-    }
-    update = {"train": config.train.model_copy(update=chosen), "output": folder}
-    return dump_config(config.model_copy(update=update))
+    tokens = counted(corpus.words.total() + corpus.untagged_words.total(), "training token")
+    summary = f"data: {corpus.layout}; {counted(len(tagset.labels), noun)}{scheme}"
+    return f"{summary}\nsentences: {sizes} ({tokens})" if sizes else summary

@@ -9,9 +9,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from tagger.errors import TaggerError, printable
+from tagger.errors import TaggerError, printable, short_name
 from tagger.models import folder as model_folder
-from tagger.training.corpus import short_name
 
 _DRAFT = ".training"  # inside the run folder: an old model stays whole until the new one is
 
@@ -53,7 +52,10 @@ def claim(named: Path | None, stem: str, force: bool) -> Iterator[tuple[Path, Pa
                 # The card goes first and comes last, so that a half-moved run is not a model.
                 (folder / model_folder.CARD).unlink(missing_ok=True)
                 for name in reversed(model_folder.FILES):
-                    (draft / name).replace(folder / name)
+                    if (draft / name).exists():
+                        (draft / name).replace(folder / name)
+                    else:  # of another type of model
+                        (folder / name).unlink(missing_ok=True)
             finally:
                 shutil.rmtree(draft, ignore_errors=True)
                 if is_new:

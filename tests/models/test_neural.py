@@ -6,12 +6,13 @@ import torch
 
 from tagger.arrays import offsets_of
 from tagger.config import ModelConfig
+from tagger.features import vector_cache
 from tagger.features.vocabulary import Vocabulary, forms_of
-from tagger.models import vector_cache
 from tagger.models.neural import NeuralModel, onnx_words
 from tagger.nn.export import word_graph
 from tagger.nn.network import Network
 from tagger.schemes import Scheme
+from tagger.sentence import Sentence
 from tagger.tagset import TagSet
 
 TAGSET = TagSet(Scheme("iob2"), ("LOC", "PER"), has_outside=True)
@@ -47,7 +48,7 @@ def test_scores_equal_torch(bigrams, config):
             if network.lstm:
                 states = network.lstm(scores, np.arange(len(scores)), offsets_of(lengths))
                 scores = network.output(states)
-        chain = model.chain(sentences)
+        chain = model.chain(list(map(Sentence, sentences)))
         np.testing.assert_allclose(chain.emissions, scores, atol=2e-5)
         assert (np.isfinite(chain.transitions.pairs) == TAGSET.allowed()[0]).all()
         if network.crf:
@@ -58,8 +59,8 @@ def test_scores_equal_torch(bigrams, config):
 @pytest.mark.parametrize("bigrams", [False, True])
 def test_scores_are_the_same_to_the_bit_in_any_batch_and_with_any_cache(bigrams, monkeypatch):
     sentences = random_sentences(1, [1, 1, *range(1, 60)])
-    together = network_and_model(bigrams)[2].chain(sentences).emissions
+    together = network_and_model(bigrams)[2].chain(list(map(Sentence, sentences))).emissions
     monkeypatch.setattr(vector_cache, "_MOST_FORMS", 40)
     model = network_and_model(bigrams)[2]
-    alone = np.concatenate([model.chain([sentence]).emissions for sentence in sentences])
+    alone = np.concatenate([model.chain([Sentence(sentence)]).emissions for sentence in sentences])
     assert (together == alone).all()

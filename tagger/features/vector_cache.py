@@ -4,11 +4,15 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import repeat
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from tagger.arrays import Floats, Ints
+from tagger.arrays import Ints
 from tagger.features.vocabulary import Form
+
+Table = NDArray[Any]
 
 _BYTES = 96 * 2**20
 _MOST_FORMS = 2**16
@@ -18,10 +22,12 @@ _LENT = 2**48  # added to a slot's age for each borrower, so that it sorts after
 
 
 class VectorCache:
-    def __init__(self, compute: Callable[[Sequence[Form]], Floats], width: int) -> None:
+    def __init__(
+        self, compute: Callable[[Sequence[Form]], Table], width: int, kind: type = np.float32
+    ) -> None:
         self._compute = compute
-        capacity = min(_MOST_FORMS, _BYTES // (4 * width))
-        self._vectors = np.empty((capacity, width), np.float32)
+        capacity = min(_MOST_FORMS, _BYTES // (4 * width or 1))
+        self._vectors: Table = np.empty((capacity, width), kind)
         self._forms: list[Form | None] = [None] * capacity
         self._last_used = np.zeros(capacity, np.int64)
         self._borrowers = np.zeros(capacity, np.int64)
@@ -31,14 +37,14 @@ class VectorCache:
         self._lock = threading.Lock()
 
     @contextmanager
-    def lend(self, forms: Sequence[Form]) -> Iterator[tuple[Floats, Ints]]:
+    def lend(self, forms: Sequence[Form]) -> Iterator[tuple[Table, Ints]]:
         """A table, and the row of each of these distinct forms. The rows last until the exit."""
         with self._lock:
             slots = np.fromiter(map(self._slots.get, forms, repeat(-1)), np.int64, len(forms))
             missing = (slots < 0).nonzero()[0]
             is_reserved = self._reserve(slots, missing)
         if not is_reserved:
-            table = np.empty((len(forms), self._vectors.shape[1]), np.float32)
+            table = np.empty((len(forms), self._vectors.shape[1]), self._vectors.dtype)
             yield self._fill(table, rows := np.arange(len(forms)), forms), rows
             return
         try:
@@ -72,7 +78,7 @@ class VectorCache:
         self._borrowers[slots] += 1
         return True
 
-    def _fill(self, table: Floats, rows: Ints, forms: Sequence[Form]) -> Floats:
+    def _fill(self, table: Table, rows: Ints, forms: Sequence[Form]) -> Table:
         for low in range(0, len(rows), _SLICE):
             table[rows[low : low + _SLICE]] = self._compute(forms[low : low + _SLICE])
         return table

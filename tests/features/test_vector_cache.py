@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from tagger.models import vector_cache
+from tagger.features import vector_cache
 
 
 @pytest.fixture

@@ -1,0 +1,25 @@
+from typing import Annotated
+
+import typer
+
+from tagger.cli import options
+from tagger.cli.console import as_json, emit, note
+from tagger.last_run import find_model
+
+
+def command(
+    model: options.Model = None,
+    top: Annotated[
+        int, typer.Option("--top", min=1, metavar="N", help="Words or features for each tag.")
+    ] = 8,
+    json: options.Json = False,
+    output: options.Output = None,
+) -> None:
+    """Show what a model is and what it learned."""
+    folder = find_model(model, note)
+
+    from tagger.inspection import inspect_model
+    from tagger.reports.model import model_report
+
+    facts = inspect_model(folder, top)
+    emit([as_json(facts) if json else model_report(facts)], output)

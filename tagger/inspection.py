@@ -1,0 +1,58 @@
+"""What a model is and what it learned, as `inspect --json` prints it."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tagger.arrays import Floats
+from tagger.config import load_config
+from tagger.decoding.states import States
+from tagger.models import folder as model_folder
+from tagger.predictor import Tagger
+
+
+def inspect_model(folder: Path, top: int) -> dict[str, Any]:
+    tagger = Tagger.load(folder)
+    card, tagset = tagger.card, tagger.card.tagset
+    files = (folder / name for name in model_folder.FILES)
+    facts = {
+        "folder": str(folder),
+        "type": card.type,
+        "bytes": sum(path.stat().st_size for path in files if path.exists()),
+        "scheme": tagset.scheme.name,
+        "labels": tagset.labels,
+        "tags": States(tagset, tagset.scheme).printed,
+        "columns": [landmark.key for landmark in card.evidence],
+        "temperature": card.temperature,
+        **_run(folder),
+        **tagger.model.describe(top),
+    }
+    pairs, start, end = tagger.model.transitions
+    is_hmm = card.type == "hmm"
+    shown = {"pairs": pairs, "start": start, "end": end}
+    if is_hmm and not facts["has_end"]:
+        del shown["end"]
+    transitions = {name: _listed(np.exp(s) if is_hmm else s) for name, s in shown.items()}
+    kind = "probabilities" if is_hmm else "scores"
+    return facts | {"transitions": {"kind": kind, "tags": tagset.names, **transitions}}
+
+
+def _run(folder: Path) -> dict[str, Any]:
+    """What the folder says of its training. A model predicts without these files."""
+    facts: dict[str, Any] = {}
+    if (folder / model_folder.CONFIG).exists():
+        config = load_config(folder / model_folder.CONFIG, must_exist=False)
+        facts["model"] = config.model.model_dump(mode="json", exclude_unset=True)
+        facts["data"] = config.data.model_dump(mode="json", exclude_unset=True)
+    if (folder / model_folder.HISTORY).exists():
+        history = model_folder.read_json(folder / model_folder.HISTORY)
+        facts["training"] = {k: history.get(k) for k in ("tokens", "sentences", "best_epoch")}
+    if (folder / model_folder.METRICS).exists():
+        facts["metrics"] = model_folder.read_json(folder / model_folder.METRICS)
+    return facts
+
+
+def _listed(scores: Floats) -> Any:
+    """With null where a transition is forbidden."""
+    return np.where(np.isfinite(scores), scores.astype(object), np.array(None)).tolist()

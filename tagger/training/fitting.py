@@ -1,0 +1,46 @@
+"""What the trainers of all types of model have in common."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate, groupby
+from typing import Any, NamedTuple
+
+from tagger.evaluation.scores import Comparison
+from tagger.models.base import Model, Parts
+from tagger.predictor import Tagger
+from tagger.sentence import Sentence
+from tagger.training.corpus import Corpus
+
+_STRETCH_SCORES = 60_000  # tokens times tags: the engine's arrays then stay in the cache
+
+
+class Fitted(NamedTuple):
+    model: Model
+    parts: Callable[[], Parts]
+    history: dict[str, Any]
+    settings: dict[str, Any]  # the `train` keys that were left to the trainer
+
+
+class DevScore(NamedTuple):
+    measure: str  # as the history names it
+    value: float
+
+    @classmethod
+    def of(cls, model: Model, corpus: Corpus) -> "DevScore":
+        scheme = corpus.card.tagset.scheme
+        predictions = Tagger(corpus.card, model).tag_sentences(corpus.dev)
+        value = Comparison(corpus.dev, [p.tags for p in predictions], scheme).headline()
+        return cls("dev_f1" if scheme.has_spans else "dev_accuracy", value)
+
+    def __str__(self) -> str:
+        return f"{self.measure.replace('_', ' ').replace('f1', 'F1')} {100 * self.value:5.2f}"
+
+
+def progress(noun: str, number: int, total: int) -> str:
+    return f"{noun} {number:{len(str(total))}}/{total}"
+
+
+def stretches(sentences: Sequence[Sentence], tags: int) -> Iterator[list[Sentence]]:
+    """Runs of sentences, for trainers that take the whole corpus in each step."""
+    ends = accumulate(len(sentence.tokens) * tags for sentence in sentences)
+    for _, run in groupby(zip(ends, sentences, strict=True), lambda p: p[0] // _STRETCH_SCORES):
+        yield [sentence for _, sentence in run]
