@@ -4,38 +4,71 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 from tagger import limits
 from tagger.decoding import PLAIN, Decoding
 from tagger.errors import Notify, TaggerError, counted, ignore, quote, some
 from tagger.evaluation.pairing import report_repairs, require_related
+from tagger.evaluation.reliability import reliability
 from tagger.evaluation.scores import Comparison, Report
 from tagger.formats.column import landmark_column, tags_of
 from tagger.models import folder as model_folder
 from tagger.predictor import Tagger
-from tagger.reading import setting
-from tagger.scheme_detection import detect_scheme, illegal_sequences
-from tagger.schemes import PREFIXES, Scheme, SchemeName
-from tagger.sentence import Sentence
+from tagger.reading import ReadOptions, setting
+from tagger.scheme_detection import detect_scheme, illegal_sequences, mark_unknown
+from tagger.schemes import PREFIXES, UNKNOWN, Scheme, SchemeName
+from tagger.sentence import Prediction, Sentence
 from tagger.tagset import labels_in
 
 _TOO_MANY_FOR_PERFECTION = 5000  # tokens
+
+
+class Assessment(NamedTuple):
+    comparison: Comparison
+    report: Report  # what `eval --json` prints
 
 
 def assess(
     folder: Path,
     tagger: Tagger,
     gold: Sequence[Sentence],
-    declared: SchemeName | None = None,
+    options: ReadOptions,
     strict: bool = False,
     notify: Notify = ignore,
     decoding: Decoding = PLAIN,
-) -> Report:
-    """What `eval --json` prints for the model in `folder`."""
-    tagset = tagger.card.tagset
-    if tagger.card.is_induced:
-        return _many_to_one(gold, [p.tags for p in tagger.tag_sentences(gold, decoding)])
-    column = tags_of(gold)
+    in_depth: bool = False,
+) -> Assessment:
+    """Of the model in `folder`. `in_depth` adds the scores of seen and unseen entities."""
+    card, own = tagger.card, tagger.card.tagset.scheme
+    if unknown := mark_unknown(gold, options.unknown_tag or card.unknown_tag, own.name):
+        notify(f"{counted(unknown, 'gold tag')} unknown; those, and spans at them, are not scored")
+    scheme = own if card.is_induced else _check_gold(tagger, gold, options.scheme, strict, notify)
+    predictions = tagger.tag_sentences(gold, decoding)
+    predicted = [prediction.tags for prediction in predictions]
+    if card.is_induced:
+        return _many_to_one(gold, predicted)
+    comparison = Comparison(gold, predicted, scheme, own, strict)
+    seen = model_folder.TRAINING_ENTITIES if own.has_spans else model_folder.TRAINING_WORDS
+    training = None
+    if (in_depth or not own.has_spans) and (folder / seen).exists():
+        with model_folder.reading(folder / seen):
+            training = frozenset(model_folder.read_json(folder / seen))
+    report = comparison.report(training)
+    if decoding.confidence:
+        chances = list(chain.from_iterable(map(_confidences, predictions)))
+        report["calibration"] = reliability(chances, comparison.verdicts())
+    return Assessment(comparison, report)
+
+
+def _check_gold(
+    tagger: Tagger,
+    gold: Sequence[Sentence],
+    declared: SchemeName | None,
+    strict: bool,
+    notify: Notify,
+) -> Scheme:
+    tagset, column = tagger.card.tagset, tags_of(gold)
     if not column.counts.keys() <= set(tagset.labels):
         model = landmark_column(tagger.card.landmark)
         require_related(gold[0].source, column, model, "the model's", setting("tag_column"))
@@ -44,11 +77,13 @@ def assess(
     if unknown := sorted(labels_in(column.counts, scheme) - set(tagset.labels)):
         what, names = counted(len(unknown), "gold label"), some([quote(x) for x in unknown], 5)
         notify(f"{what} that the model never learned will count against it: {names}")
-    predicted = [prediction.tags for prediction in tagger.tag_sentences(gold, decoding)]
-    words = None
-    if not scheme.has_spans:
-        words = frozenset(model_folder.read_json(folder / model_folder.TRAINING_WORDS))
-    return Comparison(gold, predicted, scheme, tagset.scheme, strict).report(words)
+    return scheme
+
+
+def _confidences(prediction: Prediction) -> list[float]:
+    if not prediction.scheme.has_spans:
+        return prediction.confidence or []
+    return [entity.confidence or 0.0 for entity in prediction.entities]
 
 
 def question_perfection(report: Report, where: str, is_piped: bool, notify: Notify) -> None:
@@ -61,15 +96,17 @@ def question_perfection(report: Report, where: str, is_piped: bool, notify: Noti
     notify(doubt)
 
 
-def _many_to_one(gold: Sequence[Sentence], states: Sequence[list[str]]) -> Report:
+def _many_to_one(gold: Sequence[Sentence], states: Sequence[list[str]]) -> Assessment:
     """Each induced state stands for the gold tag that it falls on most often."""
     tags = chain.from_iterable(sentence.tags or () for sentence in gold)
     meetings = Counter(zip(chain.from_iterable(states), tags, strict=True))
     limits.check_tags(gold[0].source, len({tag for _, tag in meetings}))
-    mapping = dict(pair for pair, _ in reversed(meetings.most_common()))
-    mapped = [[mapping[state] for state in sentence] for sentence in states]
-    report = Comparison(gold, mapped, Scheme("none")).report()
-    return report | {"many_to_one": dict(sorted(mapping.items()))}
+    mapping = dict(pair for pair, _ in reversed(meetings.most_common()) if pair[1] != UNKNOWN)
+    mapped = [[mapping.get(state, state) for state in sentence] for sentence in states]
+    comparison = Comparison(gold, mapped, Scheme("none"))
+    return Assessment(
+        comparison, comparison.report() | {"many_to_one": dict(sorted(mapping.items()))}
+    )
 
 
 def _gold_scheme(gold: Sequence[Sentence], model: Scheme, declared: SchemeName | None) -> Scheme:

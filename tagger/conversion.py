@@ -6,7 +6,7 @@ from itertools import chain
 from tagger.errors import Notify, TaggerError, quote
 from tagger.formats import WRITERS, Block, EditableBlock, Reader, Writer
 from tagger.formats.column import landmark_of
-from tagger.reading import Format
+from tagger.reading import Target
 from tagger.scheme_detection import (
     Fault,
     check_tags,
@@ -44,7 +44,7 @@ def require_convertible(where: str, source: Scheme, target: SchemeName) -> None:
         )
 
 
-def convert(reader: Reader, to: Format, scheme: SchemeName | None, notify: Notify) -> Iterator[str]:
+def convert(reader: Reader, to: Target, scheme: SchemeName | None, notify: Notify) -> Iterator[str]:
     """The file in another format or scheme. Within one format, all else stays as it came."""
     blocks: Iterable[Block] = reader if scheme is None else _respelt(reader, scheme, notify)
     writer: Writer | None = None
@@ -54,9 +54,10 @@ def convert(reader: Reader, to: Format, scheme: SchemeName | None, notify: Notif
         elif block.sentences:
             if writer is None:
                 writer = WRITERS[to](landmark_of(block.sentences, reader.tag_key))
-                if reader.has_extras and to not in ("text", "tokens"):
+                if reader.has_extras and to not in ("text", "tokens", "html"):
                     notify(f"{reader.source.name}: only its tokens and tags go into {to}")
             yield "".join(map(writer.write, block.sentences))
+    yield (writer or WRITERS[to](landmark_of([]))).close()
 
 
 def _respelt(reader: Reader, name: SchemeName, notify: Notify) -> Iterator[Block]:

@@ -1,7 +1,8 @@
 """The error that a user can put right, and the pieces that messages are made of."""
 
 import difflib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 # Receives a remark for the user. The command line prints it to standard error.
@@ -14,6 +15,18 @@ class TaggerError(Exception):
 
 class NoTagsError(TaggerError):
     """A file that should be tagged holds only tokens."""
+
+
+@contextmanager
+def needs_extra(extra: str, purpose: str) -> Iterator[None]:
+    """Around the import of a library that only an install extra brings."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise TaggerError(
+            f"{purpose}: the package {error.name} is missing. In a clone of tagger, install it "
+            f"with: pip install '.[{extra}]'"
+        ) from None
 
 
 def ignore(message: str) -> None:
@@ -29,6 +42,7 @@ def printable(text: str) -> str:
 
 def quote(text: str, limit: int = 60) -> str:
     """A user's text as it stands in a message: short, and safe on a terminal."""
+    text = "?" if text == "\0" else text  # an unknown tag
     return f'"{printable(text[:limit])}{"…" if len(text) > limit else ""}"'
 
 

@@ -8,12 +8,12 @@ import numpy as np
 from tagger.arrays import Floats
 from tagger.config import load_config
 from tagger.decoding.states import States
+from tagger.evaluation.scores import headline
 from tagger.models import folder as model_folder
 from tagger.predictor import Tagger
 
 
-def inspect_model(folder: Path, top: int) -> dict[str, Any]:
-    tagger = Tagger.load(folder)
+def inspect_model(folder: Path, tagger: Tagger, top: int) -> dict[str, Any]:
     card, tagset = tagger.card, tagger.card.tagset
     files = (folder / name for name in model_folder.FILES)
     facts = {
@@ -46,10 +46,16 @@ def _run(folder: Path) -> dict[str, Any]:
         facts["model"] = config.model.model_dump(mode="json", exclude_unset=True)
         facts["data"] = config.data.model_dump(mode="json", exclude_unset=True)
     if (folder / model_folder.HISTORY).exists():
-        history = model_folder.read_json(folder / model_folder.HISTORY)
-        facts["training"] = {k: history.get(k) for k in ("tokens", "sentences", "best_epoch")}
+        with model_folder.reading(path := folder / model_folder.HISTORY):
+            history = model_folder.read_json(path)
+            facts["history"] = [{k: float(v) for k, v in e.items()} for e in history["epochs"]]
+            facts["training"] = {
+                k: int(history.get(k, 0)) for k in ("tokens", "sentences", "best_epoch")
+            }
     if (folder / model_folder.METRICS).exists():
-        facts["metrics"] = model_folder.read_json(folder / model_folder.METRICS)
+        with model_folder.reading(path := folder / model_folder.METRICS):
+            facts["metrics"] = model_folder.read_json(path)
+            facts["scores"] = {part: headline(report) for part, report in facts["metrics"].items()}
     return facts
 
 

@@ -8,6 +8,7 @@ SENTENCE_TOKENS = 200_000
 SENTENCE_SCORES = 50_000_000  # tokens times tags
 TAGS = 4096
 CONFIG_BYTES = 2**20
+RUNS = 1000  # in a sweep
 N_BEST = 1000
 OUTSIDE_BIAS = 1000
 
@@ -34,6 +35,14 @@ def check_sentence(where: str, tokens: int, tags: int = 1) -> None:
         raise TaggerError(
             f"{where}: this sentence's {tokens:,} tokens times the model's {tags:,} tags pass the "
             f"limit of {SENTENCE_SCORES // 10**6} million. {_MISSING_BREAKS}"
+        )
+
+
+def check_paths(where: str, tokens: int, paths: int) -> None:
+    if tokens * paths > SENTENCE_SCORES:
+        raise TaggerError(
+            f"{where}: this sentence's {tokens:,} tokens times {paths:,} paths pass the limit of "
+            f"{SENTENCE_SCORES // 10**6} million. Ask for fewer. {_MISSING_BREAKS}"
         )
 
 

@@ -4,9 +4,10 @@ import os
 import threading
 from bisect import bisect
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from functools import lru_cache, partial
 from itertools import accumulate, pairwise
+from operator import index
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,9 @@ from tagger.conversion import require_convertible
 from tagger.decoding import PLAIN, Decoded, Decoder, Decoding
 from tagger.decoding.assembly import assemble
 from tagger.errors import TaggerError
-from tagger.formats.evidence import missing_evidence
+from tagger.formats import Landmark
+from tagger.formats.column import Column
+from tagger.formats.evidence import fits, missing_evidence
 from tagger.formats.text import cut_text
 from tagger.models.base import Card, Model
 from tagger.models.folder import load_card, load_model
@@ -66,17 +69,13 @@ class Tagger:
         """
         wholes = [Sentence(_tokens(s), None, "<sentences>", n) for n, s in enumerate(sentences, 1)]
         for landmark in self.card.evidence:
-            given = {str(key): cells for key, cells in (columns or {}).items()}
-            if str(landmark.key) not in given:
-                raise missing_evidence("<sentences>", landmark, "`columns` lacks it")
-            for sentence, cells in _beside(wholes, given[str(landmark.key)], "columns"):
-                sentence.evidence = [*sentence.evidence, cells]
+            _add_column(wholes, landmark, {} if columns is None else columns)
         if known_tags is not None:
             marked = ([UNKNOWN if tag is None else tag for tag in tags] for tags in known_tags)
-            for sentence, tags in _beside(wholes, marked, "known_tags"):
+            for sentence, tags in zip(wholes, _beside(wholes, marked, "known_tags"), strict=True):
                 sentence.tags = tags
-        decoding = Decoding(**options) if options else PLAIN
-        return self.tag_sentences(wholes, decoding, keeps_tags=known_tags is not None)
+            options["kept_scheme"] = self.card.tagset.scheme.name
+        return self.tag_sentences(wholes, Decoding(**options) if options else PLAIN)
 
     def tag_text(self, texts: Iterable[str], **options: Any) -> list[Prediction]:
         """A prediction for each raw text, which may hold several sentences."""
@@ -93,17 +92,18 @@ class Tagger:
     ) -> list[Prediction]:
         """Draw sentences with their tags from an HMM."""
         random = np.random.default_rng(seed)
-        drawn = self._hmm("generate sentences").sample(count, length, random)
+        drawn = self._hmm("generate sentences").sample(
+            index(count), length and index(length), random
+        )
         return [Prediction(words, tags, self.card.tagset.scheme) for words, tags in drawn]
 
     def tag_sentences(
         self,
         sentences: Iterable[Sentence],
         decoding: Decoding = PLAIN,
-        keeps_tags: bool = False,
         threads: int = 0,
     ) -> list[Prediction]:
-        decoder = self.decoder(decoding, keeps_tags)
+        decoder = self.decoder(decoding)
         wholes = list(sentences)
         windows = list(self.windows([part for whole in wholes for part in whole.parts()]))
         threads = min(threads or self.threads, max(len(windows), 1))
@@ -129,12 +129,12 @@ class Tagger:
     def _window_tokens(self) -> int:
         return min(_WINDOW_TOKENS, _WINDOW_SCORES // len(self.card.tagset))
 
-    def _decoder(self, decoding: Decoding, keeps_tags: bool) -> Decoder:
-        if decoding.scheme:
-            require_convertible("the model", self.card.tagset.scheme, decoding.scheme)
+    def _decoder(self, decoding: Decoding) -> Decoder:
+        for scheme in filter(None, (decoding.scheme, decoding.kept_scheme)):
+            require_convertible("the model", self.card.tagset.scheme, scheme)
         if decoding.log_probability:
             self._hmm("give the probability of the words")
-        return Decoder(self.card.tagset, decoding, self.card.temperature, keeps_tags)
+        return Decoder(self.card.tagset, decoding, self.card.temperature)
 
     def _decode(self, decoder: Decoder, sentences: list[Sentence]) -> Decoded:
         is_huge = sum(len(sentence.tokens) for sentence in sentences) > 2 * self._window_tokens
@@ -161,11 +161,27 @@ def _tokens(sentence: Sequence[str]) -> list[str]:
     return tokens or []
 
 
-def _beside(sentences: list[Sentence], lists: Lists, name: str) -> list[tuple[Sentence, list[str]]]:
-    cells = list(map(_tokens, lists))
-    if list(map(len, cells)) != [len(sentence.tokens) for sentence in sentences]:
-        raise ValueError(f"{name} must hold a list for each sentence, with an item for each token")
-    return list(zip(sentences, cells, strict=True))
+def _add_column(
+    sentences: list[Sentence], landmark: Landmark, columns: Mapping[ColumnKey, Lists]
+) -> None:
+    if not isinstance(columns, Mapping):
+        raise TypeError(f"columns is a dict, as in columns={{{landmark.key!r}: [[...], ...]}}")
+    given = {str(key): cells for key, cells in columns.items()}.get(str(landmark.key))
+    if given is None:
+        raise missing_evidence("<sentences>", landmark, "`columns` lacks it")
+    lists = _beside(sentences, given, "each of columns")
+    if any(lists) and not fits(Column(None, None, lists), landmark):
+        raise missing_evidence("<sentences>", landmark, "in `columns` it holds other values")
+    for sentence, cells in zip(sentences, lists, strict=True):
+        sentence.evidence = [*sentence.evidence, cells]
+
+
+def _beside(sentences: list[Sentence], lists: Lists, name: str) -> list[list[str]]:
+    with suppress(TypeError):
+        cells = list(map(_tokens, lists))
+        if list(map(len, cells)) == [len(sentence.tokens) for sentence in sentences]:
+            return cells
+    raise ValueError(f"{name} must hold a list for each sentence, with a string for each token")
 
 
 def _text(text: str) -> str:

@@ -7,6 +7,7 @@ from typing import Literal
 from tagger.schemes import SchemeName
 
 Format = Literal["conll", "conllu", "jsonl", "csv", "text", "tokens"]
+Target = Format | Literal["html"]  # what can be written
 ColumnKey = int | str  # a number from 1, or a name
 
 _FLAGS = {"format": "--from", "scheme": "--from-scheme"}
@@ -21,6 +22,7 @@ class ReadOptions:
     predicted_column: ColumnKey | None = None
     encoding: str | None = None
     labels: tuple[str, ...] | None = None  # the names of class numbers
+    unknown_tag: str | None = None  # marks a token whose tag is not known
 
 
 def column_key(text: str) -> ColumnKey:

@@ -7,7 +7,19 @@ from itertools import chain
 from typing import NamedTuple
 
 from tagger.errors import TaggerError, counted, nearest, quote, some
-from tagger.schemes import OUTSIDE, PREFIXES, Scheme, SchemeName, is_typed, parts, with_contact
+from tagger.schemes import (
+    OUTSIDE,
+    PREFIXES,
+    UNKNOWN,
+    UNKNOWN_MARK,
+    Scheme,
+    SchemeName,
+    is_typed,
+    open_edges,
+    parts,
+    prefixes_of,
+    with_contact,
+)
 from tagger.sentence import Sentence
 
 # Span tags in a spelling that no scheme has: PER-B, B:PER, B–PER.
@@ -29,11 +41,26 @@ def detect_scheme(sentences: Sequence[Sentence], declared: SchemeName | None = N
 
 def likeliest_scheme(sentences: Sequence[Sentence], declared: SchemeName | None = None) -> Scheme:
     counts = Counter(chain.from_iterable(s.tags or () for s in sentences))
+    del counts[UNKNOWN]
     name = declared or _family(counts)
     if name not in PREFIXES:
         return Scheme(name, lower_case=name == "io" and counts["o"] > counts["O"])
     foreign = {tag for tag in counts if not Scheme(name).accepts(tag)}
     return Scheme(declared or _fewest_violations(sentences, foreign), *_spelling(counts))
+
+
+def mark_unknown(
+    sentences: Sequence[Sentence], marker: str | None, declared: SchemeName | None = None
+) -> int:
+    """Put `UNKNOWN` for the marker, and count it. Only among span tags is there one by default."""
+    counts = Counter(chain.from_iterable(s.tags or () for s in sentences))
+    found = counts.pop(marker or UNKNOWN_MARK, 0)
+    if not found or (not marker and (declared or _family(counts)) == "none"):
+        return 0
+    for sentence in sentences:
+        if sentence.tags:
+            sentence.tags = [UNKNOWN if t == (marker or UNKNOWN_MARK) else t for t in sentence.tags]
+    return found
 
 
 def check_tags(sentences: Sequence[Sentence], scheme: Scheme) -> None:
@@ -48,7 +75,7 @@ def foreign_tags(sentences: Sequence[Sentence], scheme: Scheme) -> Iterator[Faul
     foreign |= {tag for tag in distinct if tag != _trimmed(tag)}
     if scheme.name in PREFIXES and any(map(is_typed, distinct)):
         foreign |= {tag for tag in distinct if parts(tag) and not is_typed(tag)}
-    if scheme.name == "io" and not all(tag.isdecimal() for tag in distinct - OUTSIDE):
+    if scheme.name == "io" and not all(t.isdecimal() for t in distinct - OUTSIDE - {UNKNOWN}):
         foreign |= distinct & {"0"}
     kind = f"{'a' if scheme.name[0] == 'b' else 'an'} {scheme.name.upper()}"
     kind = kind if scheme.has_spans else "a usable"
@@ -64,6 +91,8 @@ def foreign_tags(sentences: Sequence[Sentence], scheme: Scheme) -> Iterator[Faul
 def _advice(tag: str, scheme: Scheme, known: set[str]) -> str:
     if tag != _trimmed(tag):
         return "Remove the space or invisible character at its edge."
+    if tag == UNKNOWN_MARK:
+        return "It marks an unknown tag, which this command cannot take."
     if tag == "0":
         return 'Did you mean "O" (the letter)?'
     if scheme.name == "io":
@@ -136,21 +165,17 @@ def _spelling(counts: Counter[str]) -> tuple[str, bool]:
 
 
 def _fewest_violations(sentences: Sequence[Sentence], foreign: set[str]) -> SchemeName:
-    shapes: Counter[tuple[str, bool]] = Counter()  # a span's prefixes, and whether it touches
+    shapes: Counter[tuple[str, bool, bool, bool]] = Counter()  # as `Scheme.could_spell` takes them
     reader = Scheme("iob2")
     for sentence in sentences:
         tags = sentence.tags or []
         if foreign.isdisjoint(tags):
+            is_partial = UNKNOWN in tags
             for span, touches in with_contact(reader.spans(tags)):
-                prefixes = "".join([tag[0] for tag in tags[span.start : span.end]])
-                shapes[prefixes.upper(), touches] += 1
+                left, right = open_edges(span, tags) if is_partial else (False, False)
+                shapes[prefixes_of(span, tags), touches, left, right] += 1
 
     def violations(name: SchemeName) -> int:
-        spell = Scheme(name).span_tags
-        return sum(
-            count
-            for (prefixes, touches), count in shapes.items()
-            if "".join(spell("", len(prefixes), touches)) != prefixes
-        )
+        return sum(n for shape, n in shapes.items() if not Scheme(name).could_spell(*shape))
 
     return min(PREFIXES, key=violations)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Literal, NamedTuple, cast, get_args
 
 SchemeName = Literal["iob1", "iob2", "iobes", "bilou", "bmes", "io", "none"]
@@ -25,6 +25,8 @@ _ROLE_OF_PREFIX = {"B": "B", "I": "I", "M": "I", "E": "E", "L": "E", "S": "S", "
 _PREFIXED = re.compile(r"([BIMELSU])(?:([-_])(.+))?", re.IGNORECASE | re.ASCII | re.DOTALL)
 OUTSIDE = frozenset("Oo")
 UNKNOWN = "\0"  # stands for a tag that is not known, whatever marks it in a file
+UNKNOWN_MARK = "?"  # among span tags, by default
+_NO_SPAN = OUTSIDE | {UNKNOWN}
 
 
 class Span(NamedTuple):
@@ -110,7 +112,7 @@ class Scheme:
             return spans
         open_until = -1  # where the last span can be continued, if anywhere
         for index, tag in enumerate(tags):
-            if tag in OUTSIDE:
+            if tag in _NO_SPAN:
                 continue
             role, label = self._read(tag)
             if role in "IE" and index == open_until and label == spans[-1].label:
@@ -133,12 +135,27 @@ class Scheme:
 
     def faults(self, tags: Sequence[str]) -> Iterator[tuple[Span, int]]:
         """Each span that is not spelt as this scheme spells it, with its first wrong token."""
+        is_partial = UNKNOWN in tags
         for span, touches in with_contact(self.spans(tags)):
+            if is_partial and any(edges := open_edges(span, tags)):
+                if not self.could_spell(prefixes_of(span, tags), touches, *edges):
+                    yield span, span.start
+                continue
             right = self.span_tags(span.label, span.end - span.start, touches)
             for index, tag in enumerate(right, span.start):
                 if tags[index] != tag and self.standard(tags[index]) != self.standard(tag):
                     yield span, index
                     break
+
+    def could_spell(self, prefixes: str, touches: bool, *open_edges: bool) -> bool:
+        """Whether a span can have these prefixes. At an open edge it may go on, unseen."""
+        left, right = open_edges
+        return self.name == "io" or any(
+            "".join(self.span_tags("", before + len(prefixes) + after, contact))
+            .upper()[before:]
+            .startswith(prefixes)
+            for before, after, contact in product({0, left}, {0, right}, {touches, touches or left})
+        )
 
     def standard(self, tag: str) -> str:
         """The tag in its usual spelling: `b_PER` is `B-PER`."""
@@ -151,7 +168,7 @@ class Scheme:
     def accepts(self, tag: str) -> bool:
         if self.name == "io":
             return not is_typed(tag)
-        return not self.has_spans or tag in OUTSIDE or parts(tag) is not None
+        return not self.has_spans or tag in _NO_SPAN or parts(tag) is not None
 
     def _read(self, tag: str) -> tuple[str, str]:
         if self.name == "io":
@@ -160,6 +177,17 @@ class Scheme:
         if found is None:
             raise ValueError(f"{tag!r} is not a tag of the scheme {self.name}")
         return _ROLE_OF_PREFIX[found.prefix], found.label
+
+
+def prefixes_of(span: Span, tags: Sequence[str]) -> str:
+    return "".join([tag[0] for tag in tags[span.start : span.end]]).upper()
+
+
+def open_edges(span: Span, tags: Sequence[str]) -> tuple[bool, bool]:
+    """Whether the tag before the span is unknown, and whether the one after it is."""
+    return UNKNOWN in tags[max(span.start - 1, 0) : span.start], UNKNOWN in tags[
+        span.end : span.end + 1
+    ]
 
 
 def with_contact(spans: Iterable[Span]) -> Iterator[tuple[Span, bool]]:

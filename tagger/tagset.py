@@ -8,8 +8,8 @@ from itertools import chain
 import numpy as np
 
 from tagger import limits
-from tagger.arrays import Bools
-from tagger.schemes import OUTSIDE, SPAN_ROLES, Scheme, label_of
+from tagger.arrays import Bools, Ints
+from tagger.schemes import OUTSIDE, SPAN_ROLES, UNKNOWN, Scheme, label_of
 from tagger.sentence import Sentence
 
 
@@ -43,6 +43,16 @@ class TagSet:
             between = [inside] * (end - start - 2)
             numbers[start:end] = [single] if end - start == 1 else [begin, *between, last]
         return numbers
+
+    def spans_in(self, numbers: Ints) -> tuple[Ints, Ints, Ints]:
+        """The first row, last row and label of each span on legal paths. Other numbers are none."""
+        labels, roles = np.divmod(numbers, len(SPAN_ROLES))
+        is_span = (labels < len(self.labels)) & self.scheme.has_spans
+        first, last = (
+            (is_span & np.isin(roles, [SPAN_ROLES.index(role) for role in edge])).nonzero()[0]
+            for edge in ("BS", "ES")
+        )
+        return first, last, labels[first]
 
     @property
     def names(self) -> list[str]:
@@ -84,6 +94,7 @@ class TagSet:
 
 
 def labels_in(tags: Iterable[str], scheme: Scheme) -> set[str]:
+    known = set(tags) - {UNKNOWN}
     if not scheme.has_spans:
-        return set(tags)
-    return {tag if scheme.name == "io" else label_of(tag) for tag in set(tags) - OUTSIDE}
+        return known
+    return {tag if scheme.name == "io" else label_of(tag) for tag in known - OUTSIDE}

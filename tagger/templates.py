@@ -58,9 +58,15 @@ def spell(template: Template) -> str:
     return " & ".join(map(str, template)) or BIAS
 
 
-def columns_in(templates: Iterable[Template]) -> list[ColumnKey]:
+def views_in(templates: Iterable[Template]) -> tuple[list[str], list[str]]:
+    """Those of the token, and those of other columns in the order of `Sentence.evidence`."""
     views = dict.fromkeys(term.view for template in templates for term in template)
-    return [column_key(view.removeprefix(COLUMN)) for view in views if view.startswith(COLUMN)]
+    of_columns = [view for view in views if view.startswith(COLUMN)]
+    return [view for view in views if view not in of_columns], of_columns
+
+
+def columns_in(templates: Iterable[Template]) -> list[ColumnKey]:
+    return [column_key(view.removeprefix(COLUMN)) for view in views_in(templates)[1]]
 
 
 def feature_name(template: Template, values: Sequence[str]) -> str:
@@ -93,6 +99,8 @@ def _terms(text: str) -> list[Term]:
     view, at, offsets = (part.strip() for part in text.partition("@"))
     if view.startswith(COLUMN) and (key := view.removeprefix(COLUMN).strip()):
         view = f"{COLUMN}{column_key(key)}"
+    elif view in (BIAS, DEFAULT):
+        raise ValueError(f"{quote(view)} stands alone")
     elif view not in VIEWS and not AFFIX.fullmatch(view):
         guess = nearest(view, [*VIEWS, "prefix3", "suffix3", f"{COLUMN}2", "lower@-1", DEFAULT])
         raise ValueError(

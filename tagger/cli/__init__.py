@@ -2,7 +2,18 @@
 
 import typer
 
-from tagger.cli import check, convert, evaluate, init, inspect, predict, score, train
+from tagger.cli import (
+    audit,
+    check,
+    compare,
+    convert,
+    evaluate,
+    init,
+    inspect,
+    predict,
+    score,
+    train,
+)
 
 app = typer.Typer(
     help="Train a sequence tagger (NER, POS, chunking), tag text with it, and score the result.",
@@ -19,3 +30,5 @@ app.command("check")(check.command)
 app.command("convert")(convert.command)
 app.command("init")(init.command)
 app.command("inspect")(inspect.command)
+app.command("compare")(compare.command)
+app.command("audit")(audit.command)

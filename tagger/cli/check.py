@@ -7,7 +7,7 @@ from tagger.cli.console import as_json, emit, note, note_if_typing, require_othe
 from tagger.reading import ReadOptions
 
 
-@options.reads_corpus()
+@options.reads_corpus(unknown_tag=options.UnknownTag)
 def command(
     reading: ReadOptions,
     files: Annotated[

@@ -27,13 +27,13 @@ def note_if_typing(paths: Iterable[str]) -> None:
         note("reading what you type; Ctrl-D ends it")
 
 
-def require_other_file(output: str | None, inputs: Iterable[str | None]) -> None:
+def require_other_file(output: str | None, inputs: Iterable[str | None], flag: str = "-o") -> None:
     """For commands whose output is about a corpus, and cannot stand in for it."""
     for path in inputs:
         with suppress(OSError):
             if output and path and Path(output).samefile(path):
                 raise TaggerError(
-                    f"{path}: -o would replace this input with a report. Name another file."
+                    f"{path}: {flag} would replace this input with a report. Name another file."
                 )
 
 

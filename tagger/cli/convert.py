@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 from tagger.cli import options
-from tagger.cli.console import emit, note, note_if_typing
+from tagger.cli.console import emit, note, note_if_typing, require_other_file
 from tagger.reading import ReadOptions
 
 
@@ -20,6 +20,9 @@ def command(
     """Change a file's format or tag scheme."""
     if to is None and to_scheme is None:
         raise typer.BadParameter("say what to change with --to FORMAT or --scheme SCHEME")
+
+    if to == "html":
+        require_other_file(output, [file])
 
     from tagger.conversion import convert
     from tagger.formats import Request, Want, open_corpus

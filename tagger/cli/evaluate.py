@@ -3,12 +3,13 @@ from typing import Annotated
 import typer
 
 from tagger.cli import options
-from tagger.cli.console import as_json, emit, note, note_if_typing, require_other_file
+from tagger.cli.console import note, note_if_typing
+from tagger.cli.scoring import emit_page, emit_scores, require_places
 from tagger.last_run import find_model
 from tagger.reading import ReadOptions
 
 
-@options.reads_corpus(tag_column=options.GoldColumn)
+@options.reads_corpus(tag_column=options.GoldColumn, unknown_tag=options.UnknownTag)
 def command(
     reading: ReadOptions,
     file: Annotated[
@@ -21,6 +22,12 @@ def command(
     model: options.Model = None,
     json: options.Json = False,
     strict: options.Strict = False,
+    errors: options.Errors = False,
+    html: options.Html = None,
+    confidence: Annotated[
+        bool,
+        typer.Option("--confidence", help="Add how well the model's confidence is calibrated."),
+    ] = False,
     decode: options.Decode = "viterbi",
     min_confidence: options.MinConfidence = 0.0,
     outside_bias: options.OutsideBias = 0.0,
@@ -28,14 +35,13 @@ def command(
     threads: options.Threads = None,
 ) -> None:
     """Tag a gold file and score the result."""
-    require_other_file(output, [file])
+    require_places(output, html, [file])
     folder = find_model(model, note)
 
     from tagger.assessment import assess, question_perfection
     from tagger.decoding import Decoding
     from tagger.formats import Want, read_labelled
     from tagger.predictor import Tagger
-    from tagger.reports.scores import score_table
 
     tagger = Tagger.load(folder, threads)
     card = tagger.card
@@ -47,8 +53,14 @@ def command(
     else:
         note_if_typing([file])
         _, gold = read_labelled(file, request)
-    decoding = Decoding(decode, min_confidence=min_confidence, outside_bias=outside_bias)
-    report = assess(folder, tagger, gold, reading.scheme, strict, note, decoding)
+    decoding = Decoding(decode, None, confidence or bool(html), min_confidence, outside_bias)
+    in_depth = errors or bool(html)
+    comparison, report = assess(folder, tagger, gold, reading, strict, note, decoding, in_depth)
     if file is not None and reading.tag_column is None:
         question_perfection(report, gold[0].source, is_piped=file == "-", notify=note)
-    emit([as_json(report) if json else score_table(report)], output)
+    if html:
+        from tagger.inspection import inspect_model
+
+        title = f"{folder} on {gold[0].source}"
+        emit_page(html, title, comparison, report, inspect_model(folder, tagger, top=0))
+    emit_scores(output, comparison, report, json, errors)

@@ -9,7 +9,7 @@ from tagger.cli.console import emit, note, note_if_typing, require_other_file
 from tagger.reading import ReadOptions
 
 
-@options.reads_corpus()
+@options.reads_corpus(unknown_tag=options.UnknownTag)
 def command(
     reading: ReadOptions,
     train: Annotated[str, typer.Argument(metavar="TRAIN")],

@@ -19,7 +19,8 @@ def command(
     folder = find_model(model, note)
 
     from tagger.inspection import inspect_model
+    from tagger.predictor import Tagger
     from tagger.reports.model import model_report
 
-    facts = inspect_model(folder, top)
+    facts = inspect_model(folder, Tagger.load(folder), top)
     emit([as_json(facts) if json else model_report(facts)], output)

@@ -61,8 +61,14 @@ def _labels(text: str) -> tuple[str, ...]:
         ) from None
 
 
-def _formats(name: str, help: str) -> Any:
-    values = get_args(Format)
+def _require_pairs(overrides: list[str] | None) -> list[str] | None:
+    if not all("=" in override for override in overrides or ()):
+        raise typer.BadParameter("write KEY=VALUE, as in train.seed=2")
+    return overrides
+
+
+def _formats(name: str, help: str, *more: str) -> Any:
+    values = (*get_args(Format), *more)
     parse, help = _one_of(values, "formats"), f"{help}: {', '.join(values)}."
     return _option(name, parse=parse, metavar="FORMAT", help=help, values=values)
 
@@ -89,7 +95,7 @@ def _column(*names: str, what: str) -> Any:
 
 # Typer takes no unions, so the parsed values are typed as Any.
 From = Annotated[Any, _formats("--from", "The input's format, if it is not to be detected")]
-To = Annotated[Any, _formats("--to", "The format to write")]
+To = Annotated[Any, _formats("--to", "The format to write", "html")]
 FromScheme = Annotated[
     Any, _schemes("--from-scheme", "The input's scheme, if it is not to be detected")
 ]
@@ -114,6 +120,12 @@ Labels = Annotated[
         parse=_labels,
         metavar="NAMES",
         help="The names of class numbers, from 0: O,B-PER,... or a file with a name a line.",
+    ),
+]
+UnknownTag = Annotated[
+    str | None,
+    typer.Option(
+        "--unknown-tag", metavar="TAG", help='The mark of an unknown tag. Among span tags: "?".'
     ),
 ]
 Model = Annotated[
@@ -173,6 +185,21 @@ OutsideBias = Annotated[
     ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+Errors = Annotated[
+    bool, typer.Option("--errors", help="Add the confusion matrix, and each error by file:line.")
+]
+Html = Annotated[
+    str | None, typer.Option("--html", metavar="FILE", help="Write a page with scores and errors.")
+]
+Overrides = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--set",
+        metavar="KEY=VALUE",
+        help="Change a key, as in train.seed=2. It can be repeated.",
+        callback=_require_pairs,
+    ),
+]
 Strict = Annotated[bool, typer.Option("--strict", help="Count only well-formed entities.")]
 
 

@@ -6,13 +6,13 @@ import typer
 
 from tagger import limits
 from tagger.cli import options
-from tagger.cli.console import emit, note, note_if_typing
+from tagger.cli.console import emit, note, note_if_typing, require_other_file
 from tagger.errors import TaggerError
 from tagger.last_run import find_model
 from tagger.reading import ReadOptions
 
 
-@options.reads_corpus()
+@options.reads_corpus(unknown_tag=options.UnknownTag)
 def command(
     reading: ReadOptions,
     files: Annotated[
@@ -37,17 +37,29 @@ def command(
         bool,
         typer.Option("--log-probability", help="Add an HMM's log-probability of each sentence."),
     ] = False,
+    keeps_tags: Annotated[
+        bool,
+        typer.Option("--keep-tags", help='Keep the input\'s tags, and fill in those marked "?".'),
+    ] = False,
+    least_certain: Annotated[
+        int | None,
+        typer.Option(
+            "--least-certain", min=1, metavar="N", help="Give only the N most doubtful sentences."
+        ),
+    ] = None,
     output: options.Output = None,
     threads: options.Threads = None,
 ) -> None:
     """Tag files or raw text, and answer in the same format."""
-    if to in ("text", "tokens"):
+    if to in ("text", "tokens") and not least_certain:
         raise typer.BadParameter(f"{to} holds no tags; try conll or jsonl", param_hint="--to")
     files = files or ["-"]
     if files == ["-"] and os.isatty(0) and reading.format is None:
         reading = replace(reading, format="text")  # a typed word is not the start of a column
     if " " in files[0] and not os.path.lexists(files[0]):
         raise TaggerError(f"{files[0]}: there is no such file. To tag text, pipe it in with echo.")
+    if least_certain or to == "html":
+        require_other_file(output, files)
     folder = find_model(model, note)
 
     from tagger.decoding import Decoding
@@ -55,10 +67,21 @@ def command(
     from tagger.pipeline import Pipeline
     from tagger.predictor import Tagger
 
-    decoding = Decoding(
-        decode, to_scheme, confidence, min_confidence, outside_bias, n_best or 0, log_probability
-    )
     tagger = Tagger.load(folder, threads)
+    kept = reading.scheme or tagger.card.tagset.scheme.name if keeps_tags else None
+    decoding = Decoding(
+        decode,
+        to_scheme,
+        confidence,
+        min_confidence,
+        outside_bias,
+        n_best or 0,
+        log_probability,
+        kept,
+    )
     pipeline = Pipeline(tagger, reading, decoding, to, is_terminal(output), note)
     note_if_typing(files)
-    emit(pipeline.run(files), output, is_escaped=True)
+    if least_certain:
+        emit(pipeline.least_certain(files, least_certain), output)
+    else:
+        emit(pipeline.run(files), output, is_escaped=True)

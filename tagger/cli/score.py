@@ -3,7 +3,8 @@ from typing import Annotated
 import typer
 
 from tagger.cli import options
-from tagger.cli.console import as_json, emit, note, note_if_typing, require_other_file
+from tagger.cli.console import note, note_if_typing
+from tagger.cli.scoring import emit_page, emit_scores, require_places
 from tagger.reading import ReadOptions
 
 
@@ -24,17 +25,25 @@ def command(
     ] = None,
     json: options.Json = False,
     strict: options.Strict = False,
+    errors: options.Errors = False,
+    html: options.Html = None,
+    train: Annotated[
+        str | None,
+        typer.Option("--train", metavar="FILE", help="Also score what this file has and has not."),
+    ] = None,
     output: options.Output = None,
 ) -> None:
     """Score predicted tags against gold ones, without a model."""
     if file == predicted == "-":
         raise typer.BadParameter("only one of the two files can be standard input")
 
-    require_other_file(output, [file, predicted])
+    require_places(output, html, [file, predicted, train])
 
-    from tagger.evaluation.pairing import compare_files
-    from tagger.reports.scores import score_table
+    from tagger.evaluation.pairing import compare_files, seen_in
 
     note_if_typing([file, predicted or file])
-    report = compare_files(file, predicted, reading, strict, note).report()
-    emit([as_json(report) if json else score_table(report)], output)
+    comparison = compare_files(file, predicted, reading, strict, note)
+    report = comparison.report(seen_in(train, comparison, reading) if train else None)
+    if html:
+        emit_page(html, f"Scores on {comparison.sentences[0].source}", comparison, report)
+    emit_scores(output, comparison, report, json, errors)

@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+from tagger.cli import options
 from tagger.cli.console import emit, note, say
 from tagger.errors import short_name
 
@@ -11,31 +12,33 @@ def command(
     config: Annotated[
         Path, typer.Argument(metavar="CONFIG", help="A YAML file; `tagger init` writes one.")
     ],
-    overrides: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--set",
-            metavar="KEY=VALUE",
-            help="Change a key, as in train.seed=2. It can be repeated.",
-        ),
-    ] = None,
+    overrides: options.Overrides = None,
     force: Annotated[
         bool, typer.Option("--force", help="Replace the run in a named output.")
     ] = False,
 ) -> None:
     """Train a model, keep the best on dev, and score it on test."""
-    for override in overrides or ():
-        if "=" not in override:
-            raise typer.BadParameter("write KEY=VALUE, as in train.seed=2", param_hint="--set")
+    from tagger.config.grid import load_grid
 
-    from tagger.config import load_config
+    grid = load_grid(config, overrides or (), note)
 
-    loaded = load_config(config, overrides or (), notify=note)
+    from tagger.last_run import remember
+
+    if grid.is_sweep:
+        from tagger.experiments.sweep import sweep
+        from tagger.reports.experiments import sweep_table
+
+        folder, results = sweep(grid, config.stem, force, note, say)
+        remember(Path(short_name(folder / results["best"])), note)
+        say(f"saved the runs in {short_name(folder)}; the best on dev is {results['best']}")
+        emit([sweep_table(results)])
+        return
 
     from tagger.reports.scores import score_table
     from tagger.training.run import train
 
-    folder, metrics = train(loaded, config.stem, force, note, say)
+    folder, metrics = train(grid.runs[0].config, config.stem, force, note, say)
+    remember(Path(short_name(folder)), note)
     if not metrics:
         say(f"saved the model in {short_name(folder)}; `tagger inspect` shows what it holds")
         return

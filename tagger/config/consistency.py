@@ -28,6 +28,8 @@ def check_consistency(config: Config) -> None:
         advice = 'Add "data:" and, indented below it, "train: FILE".'
         if model.type == "hmm":
             advice += " To learn from untagged text alone, set model.states."
+        elif model.states or data.dictionary or _has_parameters(model):
+            advice = 'The other keys are those of an HMM: add "type: hmm" below "model:".'
         raise InconsistentError("data.train", f"data.train is missing. {advice}")
 
 

@@ -9,7 +9,7 @@ import yaml
 from tagger import limits
 from tagger.errors import TaggerError, printable, quote
 
-Value = str | list[str] | dict[str, "Value"] | None
+Value = str | list["Value"] | dict[str, "Value"] | None
 
 _NULLS = ("", "~", "null", "Null", "NULL")
 _TOO_LARGE = f"passes the limit of {limits.CONFIG_BYTES >> 20} MiB for a config, aliases expanded."
@@ -130,13 +130,19 @@ def _value(node: yaml.Node, key: str, where: str) -> Value:
         return None if node.style is None and node.value in _NULLS else str(node.value)
     if isinstance(node, yaml.MappingNode):
         return {name.value: _value(child, key, where) for name, child in node.value}
-    if not all(isinstance(item, yaml.ScalarNode) for item in node.value):
-        raise nested(where, key)
-    return [item.value for item in node.value]
+    return [
+        _value(item, key, where) if not _is_scalar(item, key) else item.value for item in node.value
+    ]
+
+
+def _is_scalar(item: yaml.Node, key: str) -> bool:
+    """In a list, null is text, unless it is one of the values of a sweep."""
+    return isinstance(item, yaml.ScalarNode) and not key.startswith("sweep")
 
 
 def nested(where: str, key: str) -> TaggerError:
-    return TaggerError(f"{where}: {quote(key)} holds further keys or lists. Check the indents.")
+    advice = "Check the indents, and put no space after a colon within a value."
+    return TaggerError(f"{where}: {quote(key)} holds further keys or lists. {advice}")
 
 
 def _repeated(where: str, key: str, first: str) -> TaggerError:

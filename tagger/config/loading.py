@@ -3,27 +3,45 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import yaml
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from tagger.config.consistency import InconsistentError, check_consistency
-from tagger.config.document import Setting, nested, parse_override, read_settings
-from tagger.config.schema import FILE_LISTS, SECTIONS, TABLES, Config, applies, known_keys
+from tagger.config.document import Setting, Value, nested, parse_override, read_settings
+from tagger.config.schema import FILE_LISTS, HUB, SECTIONS, TABLES, Config, applies, known_keys
 from tagger.errors import Notify, TaggerError, ignore, nearest, printable, quote
+
+SWEEP = "sweep."
+SEEDS = "train.seeds"
 
 
 def load_config(
     path: Path, overrides: Sequence[str] = (), must_exist: bool = True, notify: Notify = ignore
 ) -> Config:
-    """`must_exist`: refuse a data file that is not there, by the line that names it."""
+    """One run, without any sweep. `must_exist`: refuse a data file that is not there, by line."""
+    settings = load_settings(path, overrides)
+    single = {key: setting for key, setting in settings.items() if not is_swept(key)}
+    return validate(path, single, must_exist, notify)
+
+
+def load_settings(path: Path, overrides: Sequence[str]) -> dict[str, Setting]:
     settings = _with_bases(path, [])
     for key, setting in map(parse_override, overrides):
         _check_key(key, setting, known_keys())
+        # One value for a key takes it out of the sweep.
+        settings.pop(SEEDS if key == "train.seed" else SWEEP + key, None)
         settings[key] = setting
-    settings = {key: setting for key, setting in settings.items() if setting.value is not None}
+    return {key: setting for key, setting in settings.items() if setting.value is not None}
+
+
+def is_swept(key: str) -> bool:
+    return key == SEEDS or key.startswith(SWEEP)
+
+
+def validate(path: Path, settings: dict[str, Setting], must_exist: bool, notify: Notify) -> Config:
     tree: dict[str, Any] = {"data": {}}
     for key, setting in settings.items():
         section, _, name = key.rpartition(".")
@@ -47,15 +65,29 @@ def load_config(
 
 def _typed(key: str, setting: Setting, must_exist: bool) -> Any:
     value = setting.value
-    if isinstance(value, dict):
-        if key not in TABLES:
-            raise nested(setting.where, key)
-    elif key in FILE_LISTS:
-        names = value if isinstance(value, list) else [value or ""]
+    if isinstance(value, dict) and key in TABLES:
+        return value
+    items = value if isinstance(value, list) else [value]
+    if len(names := [item for item in items if isinstance(item, str)]) < len(items):
+        raise nested(setting.where, key)
+    if key in FILE_LISTS:
         return [_path(name, setting, must_exist) for name in names]
-    elif key == "output" and isinstance(value, str):
+    if key == "model.vectors":
+        return [n if n.startswith(HUB) else _vectors_path(n, setting, must_exist) for n in names]
+    if key == "output" and isinstance(value, str):
         return _path(value, setting, must_exist=False)
     return value
+
+
+def _vectors_path(name: str, setting: Setting, must_exist: bool) -> str:
+    """A file, a folder, or a file within a zip file."""
+    path = _path(name, setting, must_exist=False)
+    if must_exist and not os.path.exists(path) and ".zip/" not in path.as_posix().lower():  # noqa: PTH110
+        raise TaggerError(
+            f"{setting.where}: there is no file or folder {printable(str(path))}. For a model on "
+            f"the hub, write {quote(HUB + name)}."
+        )
+    return str(path)
 
 
 def _refusal(error: ErrorDetails, settings: dict[str, Setting]) -> TaggerError:
@@ -84,7 +116,14 @@ def dump_config(config: Config) -> str:
 
 def _with_bases(path: Path, extending: list[Path]) -> dict[str, Setting]:
     settings = read_settings(path)
-    for section in SECTIONS:
+    for section in SECTIONS:  # a sweep's keys may be written in sections too
+        if isinstance((found := settings.get(SWEEP + section)) and found.value, dict):
+            grid, where, folder, inner = settings.pop(SWEEP + section)
+            for name, values in cast(dict[str, Value], grid).items():
+                settings[f"{SWEEP}{section}.{name}"] = Setting(
+                    values, inner.get((name,), where), folder
+                )
+    for section in (*SECTIONS, "sweep"):
         if section in settings and settings[section].value is None:
             del settings[section]
     for key, setting in settings.items():
@@ -101,8 +140,16 @@ def _with_bases(path: Path, extending: list[Path]) -> dict[str, Setting]:
 
 
 def _check_key(key: str, setting: Setting, known: list[str]) -> None:
-    if key in known:
+    if key in known or key == SEEDS:
         return
+    if key == "sweep" or key in (SWEEP + "output", SWEEP + "extends"):
+        raise TaggerError(
+            f'{setting.where}: a sweep has indented lines such as "model.units: [64, 96]".'
+        )
+    if key.startswith(SWEEP):
+        _check_key(key.removeprefix(SWEEP), setting, known)
+        return
+    known = [*known, SEEDS]
     if key in SECTIONS:
         example = next(name for name in known if name.startswith(f"{key}."))
         advice = f"Did you mean {quote('data.train' if key == 'train' else example)}?"

@@ -56,6 +56,7 @@ class DataConfig(_Section):
     scheme: Annotated[SchemeName, _text(scheme_name)] | None = None
     token_column: Column | None = None
     tag_column: Column | None = None
+    unknown_tag: Annotated[str, Field(min_length=1)] | None = None
     encoding: Annotated[str, AfterValidator(encoding_name)] | None = None
     labels: (
         Annotated[
@@ -77,6 +78,7 @@ class ModelConfig(_Section):
     type: Annotated[Literal["neural", "linear", "hmm"], _LOWER_CASE] = "neural"
     encoder: Annotated[Literal["bilstm", "none"], _LOWER_CASE] = "bilstm"
     head: Annotated[Literal["crf", "softmax"], _LOWER_CASE] = "crf"
+    vectors: Annotated[tuple[str, ...], _text(lambda source: (source,))] = ()
     word_size: Width = 64
     character_filters: Width = 64
     units: Width = 80
@@ -101,6 +103,7 @@ class TrainConfig(_Section):
     lr: Annotated[float, Field(gt=0)] = 4e-3
     batch_tokens: Count | None = None
     dropout: Share | None = None
+    swap_mentions: Annotated[float, Field(ge=0, le=1)] = 0
     l1: Penalty = 0.05
     l2: Penalty = 0.1
     tolerance: Annotated[float, Field(ge=0)] = 1e-4
@@ -120,12 +123,14 @@ SECTIONS: dict[str, type[_Section]] = {
     "train": TrainConfig,
 }
 
+HUB = "hf:"  # before the name of a model on the Hugging Face hub
 FILE_LISTS = ("data.train", "data.dev", "data.test", "data.unlabelled", "data.dictionary")
 TABLES = ("model.weights", "model.start", "model.transitions", "model.emissions", "model.end")
 
 # The keys that only some types of model read.
 _OWN_KEYS = {
-    "neural": "encoder head word_size character_filters units patience lr batch_tokens dropout",
+    "neural": "encoder head vectors word_size character_filters units patience lr batch_tokens "
+    "dropout swap_mentions",
     "linear": "head features min_count weights end_scores l1 l2 tolerance",
     "hmm": "unlabelled unlabelled_format dictionary states smoothing start transitions emissions "
     "end patience tolerance restarts",

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from tagger import limits
 from tagger.arrays import Floats, Ints
 from tagger.chain import Chain
 from tagger.decoding.dead_ends import contradictory_tags, impossible_words
@@ -13,7 +14,7 @@ from tagger.decoding.options import Decoding
 from tagger.decoding.restriction import Restriction
 from tagger.decoding.states import States
 from tagger.errors import TaggerError
-from tagger.schemes import SPAN_ROLES, Scheme
+from tagger.schemes import SPAN_ROLES, Scheme, SchemeName
 from tagger.sentence import Alternative, Sentence
 from tagger.tagset import TagSet
 
@@ -34,22 +35,18 @@ class Decoded:
 
 
 class Decoder:
-    def __init__(
-        self, tagset: TagSet, options: Decoding, temperature: float = 1.0, keeps_tags: bool = False
-    ) -> None:
-        """`keeps_tags`: the sentences' own tags stay, and only the unknown ones are chosen."""
-        own = tagset.scheme
-        self.scheme = own if options.scheme is None else Scheme(options.scheme)
+    def __init__(self, tagset: TagSet, options: Decoding, temperature: float = 1.0) -> None:
         self._tagset, self.options, self._temperature = tagset, options, temperature
-        self._restriction = Restriction(tagset, self.scheme)
-        self._states = self._restriction.states
+        self.scheme = tagset.scheme if options.scheme is None else Scheme(options.scheme)
+        kept = options.kept_scheme and Scheme(options.kept_scheme)
+        self._restriction = Restriction(tagset, kept, like=self.scheme) if kept else None
+        self._states = States(tagset, self.scheme, like=kept)
         # Spans that touch cannot be printed as io. They are spelt in full, to be caught later.
-        is_lossy = self.scheme.name == "io" != own.name
+        is_lossy = self.scheme.name == "io" != tagset.scheme.name
         self.spelling = Scheme("iobes") if is_lossy else self.scheme
-        self._names = States(tagset, self.spelling) if is_lossy else self._states
-        self._keeps_tags = keeps_tags
+        self._names = States(tagset, self.spelling, like=kept) if is_lossy else self._states
         self._outside = len(tagset) - 1
-        self._needs_states = keeps_tags or options != Decoding(scheme=options.scheme)
+        self._needs_states = options != Decoding(scheme=options.scheme)
         if is_lossy and options.n_best:
             raise TaggerError(
                 "the scheme io cannot tell all of this model's paths apart, so it cannot hold "
@@ -66,7 +63,7 @@ class Decoder:
         if not self._needs_states:
             path = states.path(self._best(chain, sentences), chain.offsets)
             return Decoded(self._names.spell(path), [], [], [], [])
-        if self._keeps_tags:
+        if self._restriction:
             self._best(chain, sentences)  # its faults are not those of the kept tags
             codes = self._restriction.encode(sentences, repairs=False)
             scores = self._restriction.chain(chain, codes)
@@ -78,7 +75,7 @@ class Decoder:
         if self._tagset.scheme.has_spans and (options.confidence or options.min_confidence):
             first, last, chances = self.entities(calibrated, path)
             is_dropped = chances < options.min_confidence
-            if self._keeps_tags:  # an entity with a kept tag is not ours to drop
+            if self._restriction:  # an entity with a kept tag is not ours to drop
                 known = np.cumsum(np.r_[0, self._restriction.is_known(codes)])
                 is_dropped &= known[last + 1] == known[first]
             path = self._without(path, first[is_dropped], last[is_dropped], chain.offsets)
@@ -88,6 +85,8 @@ class Decoder:
         if options.confidence:
             decoded.confidence = self.tokens(calibrated, path).tolist()
         if options.n_best:
+            longest = max(sentences, key=lambda sentence: len(sentence.tokens))
+            limits.check_paths(longest.where(), len(longest.tokens), options.n_best)
             decoded.n_best = self._alternatives(calibrated)
         if options.log_probability:
             totals = chain.log_partition().tolist(), chain.score(states.tags[path]).tolist()
@@ -102,17 +101,15 @@ class Decoder:
     def entities(self, chain: Chain, path: Ints) -> tuple[Ints, Ints, Floats]:
         """The first and last row of each span on a path of states, and its probability."""
         tags = self._states.tags[path]
-        labels, roles = np.divmod(tags, len(SPAN_ROLES))
-        roles[labels == len(self._tagset.labels)] = -1  # O
-        first = np.isin(roles, [SPAN_ROLES.index(role) for role in "BS"]).nonzero()[0]
-        last = np.isin(roles, [SPAN_ROLES.index(role) for role in "ES"]).nonzero()[0]
+        first, last, _ = self._tagset.spans_in(tags)
         marginals, steps = chain.marginals(), chain.steps_back(tags, tags)
         endings = marginals[last, tags[last]]
         if self._states.has_twins:  # a span is the same span whichever twin opens it
             twins = self._states.twins[tags]
             steps += np.where(twins != tags, chain.steps_back(twins, tags), 0)
             endings += np.where(first == last, marginals[last, twins[last]], 0)
-        steps[last], steps[roles < 0] = endings, 1
+        steps[last] = endings
+        steps[tags >= len(SPAN_ROLES) * len(self._tagset.labels)] = 1  # the Os up to the next span
         chances = np.multiply.reduceat(steps, first) if len(first) else endings
         return first, last, chances.clip(max=1)
 
@@ -121,7 +118,7 @@ class Decoder:
         if options.outside_bias:
             bias = options.outside_bias * (states.tags == self._outside)
             scores = scores.with_emissions(scores.emissions + bias)
-        path = self._best(scores, sentences, is_restricted=self._keeps_tags)
+        path = self._best(scores, sentences, options.kept_scheme)
         if options.decode == "posterior":
             rewards = states.printed_marginals(scores.marginals())[:, states.print_numbers]
             path = scores.rewarding(rewards).viterbi().tags
@@ -144,7 +141,7 @@ class Decoder:
         return lists
 
     def _best(
-        self, chain: Chain, sentences: Sequence[Sentence], is_restricted: bool = False
+        self, chain: Chain, sentences: Sequence[Sentence], kept: SchemeName | None = None
     ) -> Ints:
         best = chain.viterbi()
         if np.isfinite(best.scores).all():
@@ -154,6 +151,6 @@ class Decoder:
                 "the model's scores are not finite: its weights are damaged, or its training "
                 "diverged. Train it again with a lower train.lr."
             )
-        if is_restricted:
-            raise contradictory_tags(chain, sentences, self.scheme)
+        if kept:
+            raise contradictory_tags(chain, sentences, Scheme(kept))
         raise impossible_words(chain, sentences)

@@ -2,10 +2,11 @@
 
 import math
 from dataclasses import dataclass
+from operator import index
 from typing import Literal, get_args
 
 from tagger import limits
-from tagger.schemes import SchemeName
+from tagger.schemes import SchemeName, scheme_name
 
 Method = Literal["viterbi", "posterior"]
 
@@ -19,8 +20,11 @@ class Decoding:
     outside_bias: float = 0.0  # added to the score of O at every token
     n_best: int = 0
     log_probability: bool = False
+    kept_scheme: SchemeName | None = None  # keep the sentences' own tags, which are spelt so
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "scheme", self.scheme and scheme_name(self.scheme))
+        object.__setattr__(self, "n_best", int(index(self.n_best or 0)))
         if self.decode not in get_args(Method):
             raise ValueError(f"decode must be {' or '.join(get_args(Method))}")
         if not 0 <= self.min_confidence <= 1:

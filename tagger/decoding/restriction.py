@@ -19,10 +19,12 @@ from tagger.tagset import TagSet
 
 
 class Restriction:
-    def __init__(self, tagset: TagSet, scheme: Scheme | None = None) -> None:
-        """`scheme` is that of the known tags; by default the tag set's."""
+    def __init__(
+        self, tagset: TagSet, scheme: Scheme | None = None, like: Scheme | None = None
+    ) -> None:
+        """`scheme` is that of the known tags, by default the tag set's. `like` is for `States`."""
         self._tagset, self._scheme = tagset, scheme or tagset.scheme
-        self.states = States(tagset, self._scheme)
+        self.states = States(tagset, self._scheme, like)
         printed = map(self._scheme.standard, self.states.printed)
         self._codes = {name: code for code, name in enumerate(printed, len(tagset))}
         self._unknown = self._codes[UNKNOWN] = len(tagset) + len(self.states.printed)

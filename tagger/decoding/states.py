@@ -16,10 +16,12 @@ from tagger.tagset import TagSet
 class States:
     """Shapes: K tags, M states (the tags, then the twins), N rows."""
 
-    def __init__(self, tagset: TagSet, scheme: Scheme) -> None:
+    def __init__(self, tagset: TagSet, scheme: Scheme, like: Scheme | None = None) -> None:
+        """`like`: another scheme, whose states are to be numbered alike."""
         apart, touching = tagset.spellings(scheme), tagset.spellings(scheme, touches=True)
         size = self._size = len(apart)
-        twinned = [tag for tag in range(size) if apart[tag] != touching[tag]]
+        is_iob1 = "iob1" in (scheme.name, like and like.name)
+        twinned = tagset.spans_in(np.arange(size))[0].tolist() if is_iob1 else []
         self.has_twins = bool(twinned)
         self.tags: Ints = np.array([*range(size), *twinned])  # (M,) the tag behind each state
         self.twins: Ints = np.arange(size)  # (K,) a tag without one stands for itself

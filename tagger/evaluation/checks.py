@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from tagger import limits
 from tagger.errors import counted, quote, some
 from tagger.scheme_detection import illegal_sequences
-from tagger.schemes import Scheme
+from tagger.schemes import UNKNOWN, Scheme
 from tagger.sentence import Sentence
 
 Parts = Mapping[str, Sequence[Sentence]]  # by file, or by train, dev and test
@@ -42,6 +42,7 @@ def describe(sentences: Sequence[Sentence], scheme: Scheme) -> dict[str, Any]:
         "sentences": len(sentences),
         "tokens": sum(lengths),
         "lengths": {"min": min(lengths), "median": median(lengths), "max": max(lengths)},
+        "unknown_tags": sum((sentence.tags or []).count(UNKNOWN) for sentence in sentences),
         "labels": dict(labels.most_common()),
     }
 
@@ -73,7 +74,7 @@ def _labels(sentences: Sequence[Sentence], scheme: Scheme) -> Iterator[tuple[str
         if scheme.has_spans:
             yield from ((span.label, sentence, span.start) for span in scheme.spans(tags))
         else:
-            yield from ((tag, sentence, index) for index, tag in enumerate(tags))
+            yield from ((tag, sentence, i) for i, tag in enumerate(tags) if tag != UNKNOWN)
 
 
 def _label_problems(parts: Parts, scheme: Scheme, training: str | None) -> Iterator[Problem]:
@@ -119,7 +120,8 @@ def _repeats(parts: Parts, scheme: Scheme) -> Iterator[Problem]:
 
 def _difference(one: Sentence, other: Sentence, scheme: Scheme) -> int:
     pairs = enumerate(zip(one.tags or (), other.tags or (), strict=False))
-    return next((i for i, (a, b) in pairs if scheme.standard(a) != scheme.standard(b)), -1)
+    known = ((i, a, b) for i, (a, b) in pairs if UNKNOWN not in (a, b))
+    return next((i for i, a, b in known if scheme.standard(a) != scheme.standard(b)), -1)
 
 
 def _long_sentences(sentences: Sequence[Sentence]) -> Iterator[Problem]:

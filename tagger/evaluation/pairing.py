@@ -6,11 +6,17 @@ from itertools import zip_longest
 
 from tagger import limits
 from tagger.errors import Notify, TaggerError, quote, some
-from tagger.evaluation.scores import Comparison
+from tagger.evaluation.scores import Comparison, entity_texts
 from tagger.formats import Request, Want, read_labelled
 from tagger.formats.column import Column, landmark_of, tags_of
 from tagger.reading import ReadOptions
-from tagger.scheme_detection import check_tags, describe_repairs, detect_scheme, illegal_sequences
+from tagger.scheme_detection import (
+    check_tags,
+    describe_repairs,
+    detect_scheme,
+    illegal_sequences,
+    mark_unknown,
+)
 from tagger.schemes import PREFIXES, SPAN_ROLES, Scheme
 from tagger.sentence import Sentence
 
@@ -38,6 +44,20 @@ def compare_files(
         notify(f"gold is {scheme.name.upper()} and the prediction {own.name.upper()}")
     report_repairs(gold, scheme, strict, notify)
     return Comparison(gold, [sentence.tags or [] for sentence in predicted], scheme, own, strict)
+
+
+def seen_in(path: str, comparison: Comparison, options: ReadOptions) -> set[str]:
+    """The entities of a training file; for plain labels, its words."""
+    options = ReadOptions(encoding=options.encoding, labels=options.labels)
+    landmark = landmark_of(comparison.sentences)
+    _, train = read_labelled(path, Request(Want.GOLD, options, landmark))
+    if not comparison.scheme.has_spans:
+        return {token for sentence in train for token in sentence.tokens}
+    require_related(
+        train[0].source, tags_of(train), tags_of(comparison.sentences), "gold's", "`tagger convert`"
+    )
+    mark_unknown(train, None)
+    return entity_texts(train, detect_scheme(train))
 
 
 def report_repairs(gold: Sequence[Sentence], scheme: Scheme, strict: bool, notify: Notify) -> None:

@@ -9,7 +9,7 @@ from tagger.errors import Notify, TaggerError
 from tagger.evaluation.checks import Problem, describe, find_problems
 from tagger.formats import Reader, Request, Want, read_labelled
 from tagger.reading import ReadOptions
-from tagger.scheme_detection import foreign_tags, likeliest_scheme
+from tagger.scheme_detection import foreign_tags, likeliest_scheme, mark_unknown
 from tagger.schemes import Scheme
 from tagger.sentence import Sentence
 from tagger.tagset import TagSet
@@ -27,7 +27,9 @@ def survey(paths: Sequence[str], options: ReadOptions, notify: Notify) -> dict[s
         errors += map(_as_problem, failures)
         if found and not failures:
             files[found[0].source.name] = found
-    scheme = likeliest_scheme([s for _, all_ in files.values() for s in all_], options.scheme)
+    everything = [sentence for _, sentences in files.values() for sentence in sentences]
+    mark_unknown(everything, options.unknown_tag, options.scheme)
+    scheme = likeliest_scheme(everything, options.scheme)
     warnings: list[Problem] = []
     sound: dict[str, list[Sentence]] = {}
     for name, (_, sentences) in files.items():

@@ -1,46 +1,60 @@
 """Training batches. The corpus is turned into numbers once; a batch is then a few gathers."""
 
+import copy
 from collections.abc import Sequence
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from tagger.arrays import Ints, offsets_of, rows_of
-from tagger.features.vocabulary import Vocabulary, forms_of, number_forms
+from tagger.features.vocabulary import Encoded, Vocabulary, forms_of, number_forms
 from tagger.sentence import Sentence
 from tagger.tagset import TagSet
 
 _LENGTH_JITTER = 0.1  # so that a sentence has other companions in each epoch
 _BIGRAM_FORGETTING = 10  # a rare bigram gives away its sentence, and teaches nothing
+_WORD_FORGETTING = 1
 
 
 class Batch(NamedTuple):
     """Shapes: N tokens, U distinct forms, R rows of the embedding table."""
 
     rows: Ints  # (R,)
-    lookups: Ints  # (U, views), into `rows`
-    characters: Ints  # (U, width)
+    forms: Encoded  # (U, ...); its lookups are into `rows`
     ids: Ints  # (N,) each token's form
     offsets: Ints
-    tags: Ints  # (N,)
+    codes: Ints  # (N,) what is known of each tag
 
 
 class TrainingSet:
-    def __init__(
-        self, sentences: Sequence[Sentence], vocabulary: Vocabulary, tagset: TagSet
-    ) -> None:
+    def __init__(self, sentences: Sequence[Sentence], codes: Ints, vocabulary: Vocabulary) -> None:
         tokens = [sentence.tokens for sentence in sentences]
         forms, self._ids = number_forms(forms_of(tokens, vocabulary.bigrams))
-        self._lookups, self._characters = vocabulary.encode(forms)
-        self._offsets = offsets_of(map(len, tokens))
-        tags = (tagset.encode(sentence.tags or []) for sentence in sentences)
-        self._tags = np.fromiter(chain.from_iterable(tags), np.int64)
-        form_counts = np.repeat(np.bincount(self._ids), self._lookups.shape[1])
-        self._counts = np.bincount(self._lookups.ravel(), form_counts, vocabulary.size)
+        self._forms = vocabulary.encode(forms)
+        self._offsets, self._codes = offsets_of(map(len, tokens)), codes
+        lookups = self._forms.lookups
+        form_counts = np.repeat(np.bincount(self._ids), lookups.shape[1])
+        self._counts = np.bincount(lookups.ravel(), form_counts, vocabulary.size)
         self._forgetting = np.array(
-            [_BIGRAM_FORGETTING if "bigram" in v else 1 for v in vocabulary.views]
+            [_BIGRAM_FORGETTING if "bigram" in v else _WORD_FORGETTING for v in vocabulary.views]
         )
+
+    def with_swapped_mentions(
+        self, share: float, tagset: TagSet, random: np.random.Generator
+    ) -> "TrainingSet":
+        """The same sentences, with a share of the entities replaced by others of their label."""
+        first, last, labels = tagset.spans_in(self._codes)
+        cuts = np.union1d(self._offsets, np.concatenate([first, last + 1]))
+        pieces, own = np.arange(len(cuts) - 1), cuts.searchsorted(first)
+        for label in np.unique(labels):
+            alike = own[labels == label]
+            replaced = alike[random.random(len(alike)) < share]
+            pieces[replaced] = random.choice(alike, len(replaced))
+        positions, ends = rows_of(cuts, pieces), np.diff(cuts)[pieces].cumsum()
+        swapped = copy.copy(self)
+        swapped._ids, swapped._codes = self._ids[positions], self._codes[positions]
+        swapped._offsets = np.r_[0, ends][cuts.searchsorted(self._offsets)]
+        return swapped
 
     def groups(self, count: int, random: np.random.Generator) -> list[Ints]:
         """All sentences, in up to `count` shuffled groups of like length and equal size."""
@@ -53,13 +67,14 @@ class TrainingSet:
 
     def batch(self, sentences: Ints, random: np.random.Generator) -> Batch:
         positions = rows_of(self._offsets, sentences)
-        forms, ids = np.unique(self._ids[positions], return_inverse=True)
-        lookups = self._lookups[forms]
+        used, ids = np.unique(self._ids[positions], return_inverse=True)
+        lookups, characters, pretrained = self._forms
+        lookups = lookups[used]
         # Rare values often stand in for unknown ones, which teaches the model to do without.
         chance = self._forgetting / (self._forgetting + self._counts[lookups])
         is_forgotten = random.random(lookups.shape) < chance
         lookups = np.where(is_forgotten, np.arange(lookups.shape[1]), lookups)
         rows, local = np.unique(lookups, return_inverse=True)
         offsets = offsets_of((self._offsets[sentences + 1] - self._offsets[sentences]).tolist())
-        characters, tags = self._characters[forms], self._tags[positions]
-        return Batch(rows, local.reshape(lookups.shape), characters, ids, offsets, tags)
+        forms = Encoded(local.reshape(lookups.shape), characters[used], pretrained[used])
+        return Batch(rows, forms, ids, offsets, self._codes[positions])

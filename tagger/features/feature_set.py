@@ -12,7 +12,7 @@ from tagger.features.spelling import clean, view_of
 from tagger.features.vector_cache import VectorCache
 from tagger.features.vocabulary import Form, number_forms
 from tagger.sentence import Sentence
-from tagger.templates import COLUMN, Template, feature_name, parse_templates, spell
+from tagger.templates import Template, feature_name, parse_templates, spell, views_in
 
 EDGE_NAME = "<edge>"
 
@@ -26,7 +26,7 @@ class FeatureSet:
         """`values` lists what each view has shown. `known` holds the features' keys."""
         self.templates, self.values, self.known = templates, values, known
         self._numbers = {v: dict(zip(values[v], count(keys.RESERVED_VALUES))) for v in values}
-        self._of_words, self._of_columns = _views(templates)
+        self._of_words, self._of_columns = views_in(templates)
         views = self._of_words + self._of_columns
         self._terms = np.full((len(templates), _width(templates) - 1, 2), -1)
         for terms, template in zip(self._terms, templates, strict=True):
@@ -46,7 +46,7 @@ class FeatureSet:
         given: Sequence[Feature] = (),
     ) -> "FeatureSet":
         """The given features, in order, and then those that occur often enough."""
-        of_words, of_columns = _views(templates)
+        of_words, of_columns = views_in(templates)
         tokens = list(map(clean, dict.fromkeys(chain.from_iterable(s.tokens for s in sentences))))
         shown = {view: view_of(view, tokens) for view in of_words}
         shown |= {view: _cells(sentences, index) for index, view in enumerate(of_columns)}
@@ -113,14 +113,6 @@ class FeatureSet:
     def _numbered(self, view: str, values: list[str]) -> SmallInts:
         numbers = map(self._numbers[view].get, values, repeat(keys.UNSEEN))
         return np.fromiter(numbers, np.int32, len(values))
-
-
-def _views(templates: Sequence[Template]) -> tuple[list[str], list[str]]:
-    """Those of the token, and those of other columns, in the order of `Sentence.evidence`."""
-    views = dict.fromkeys(term.view for template in templates for term in template)
-    return [v for v in views if not v.startswith(COLUMN)], [
-        v for v in views if v.startswith(COLUMN)
-    ]
 
 
 def _width(templates: Sequence[Template]) -> int:

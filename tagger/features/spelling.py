@@ -50,6 +50,17 @@ def view_of(view: str, tokens: Sequence[str]) -> list[str]:
     return fold(tokens) if view == "folded" else shapes(tokens) if view == "shape" else list(tokens)
 
 
+def could_be(view: str, value: str) -> bool:
+    """Whether some token has this value in this view."""
+    if view in _TESTS:
+        return value in ("yes", "no")
+    if view == "length":
+        return value.isdecimal()
+    return view_of(
+        view, [value.replace("d", "0").replace("a", "あ") if view == "shape" else value]
+    ) == [value]
+
+
 class _Classes(dict[int, str]):
     def __missing__(self, code: int) -> str:
         character = chr(code)

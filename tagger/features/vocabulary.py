@@ -11,9 +11,10 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from tagger.arrays import Ints
+from tagger.arrays import Floats, Ints
 from tagger.compiled import kernel
 from tagger.features.spelling import clean, fold, shapes
+from tagger.vectors import Pretrained
 
 Form = str | tuple[str, str, str]
 
@@ -25,16 +26,22 @@ _WORD_ENDS = 6  # characters seen at each end of a word
 class Encoded(NamedTuple):
     lookups: Ints  # (forms, views): rows of the embedding table; row v is "unknown" in view v
     characters: Ints  # (forms, width)
+    pretrained: Floats  # (forms, their width), which is 0 without vectors
 
 
 class Vocabulary:
     def __init__(
-        self, views: Mapping[str, Sequence[str]], characters: Sequence[str], bigrams: bool
+        self,
+        views: Mapping[str, Sequence[str]],
+        characters: Sequence[str],
+        bigrams: bool,
+        pretrained: Pretrained | None = None,
     ) -> None:
         """`views` lists the known values of each view of a form, such as its shape."""
         self.views = views
         self.characters = characters
         self.bigrams = bigrams
+        self.pretrained = pretrained or Pretrained()
         self.size = len(views)
         self._rows = {}
         for name, values in views.items():
@@ -45,7 +52,9 @@ class Vocabulary:
         self._numbers[codes] = RESERVED_CHARACTERS + np.arange(len(codes))
 
     @classmethod
-    def fit(cls, sentences: Sequence[Sequence[str]], bigrams: bool) -> "Vocabulary":
+    def fit(
+        cls, sentences: Sequence[Sequence[str]], bigrams: bool, pretrained: Pretrained | None = None
+    ) -> "Vocabulary":
         counts = Counter(forms_of(sentences, bigrams))
         tokens, views = _views(list(counts), bigrams)
         characters: Counter[str] = Counter()
@@ -53,7 +62,9 @@ class Vocabulary:
             characters.update(token * min(count, 2))
         # Characters that occur once teach the model what to do with an unknown one.
         known = [character for character, count in characters.items() if count > 1]
-        return cls({name: list(dict.fromkeys(v)) for name, v in views.items()}, known, bigrams)
+        return cls(
+            {name: list(dict.fromkeys(v)) for name, v in views.items()}, known, bigrams, pretrained
+        )
 
     @property
     def width(self) -> int:
@@ -65,7 +76,7 @@ class Vocabulary:
         lookups = np.empty((len(forms), len(views)), np.int64)
         for unknown, (name, values) in enumerate(views.items()):
             lookups[:, unknown] = list(map(self._rows[name].get, values, repeat(unknown)))
-        return Encoded(lookups, self._encode_characters(tokens))
+        return Encoded(lookups, self._encode_characters(tokens), self.pretrained.vectors(tokens))
 
     def to_json(self) -> dict[str, Any]:
         return {"views": self.views, "characters": self.characters, "bigrams": self.bigrams}

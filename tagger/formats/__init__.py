@@ -9,13 +9,14 @@ from tagger.formats.conll_output import ConllWriter
 from tagger.formats.conllu import ConlluReader
 from tagger.formats.conllu_output import ConlluWriter
 from tagger.formats.detection import detect_format, shows_layout
+from tagger.formats.html_output import HtmlWriter
 from tagger.formats.jsonl import JsonlReader
 from tagger.formats.jsonl_output import JsonlWriter
 from tagger.formats.sheet import SheetReader
 from tagger.formats.sheet_output import SheetWriter
 from tagger.formats.source import Source
 from tagger.formats.text import TextReader, TextWriter, TokensReader, TokensWriter
-from tagger.reading import Format
+from tagger.reading import Format, Target
 from tagger.sentence import Sentence
 
 __all__ = [
@@ -39,13 +40,14 @@ _READERS: dict[Format, type[Reader]] = {
     "text": TextReader,
     "tokens": TokensReader,
 }
-WRITERS: dict[Format, type[Writer]] = {
+WRITERS: dict[Target, type[Writer]] = {
     "conll": ConllWriter,
     "conllu": ConlluWriter,
     "jsonl": JsonlWriter,
     "csv": SheetWriter,
     "text": TextWriter,
     "tokens": TokensWriter,
+    "html": HtmlWriter,
 }
 
 

@@ -10,6 +10,7 @@ from typing import ClassVar
 from tagger.errors import Notify, TaggerError, ignore, quote
 from tagger.formats.source import Source
 from tagger.reading import ColumnKey, Format, ReadOptions, setting
+from tagger.schemes import UNKNOWN_MARK
 from tagger.sentence import Prediction, Sentence
 from tagger.splitting import Splitter
 
@@ -94,8 +95,8 @@ class Reader(ABC):
         names = self.request.options.labels
         for block in self._blocks():
             for sentence in block.sentences if names else ():
-                sentence.tags = _named(sentence, sentence.tags, names or ())
-                sentence.predicted = _named(sentence, sentence.predicted, names or ())
+                sentence.tags = _named(sentence, sentence.tags, self.request.options)
+                sentence.predicted = _named(sentence, sentence.predicted, self.request.options)
             yield block
 
     def sentences(self) -> list[Sentence]:
@@ -118,6 +119,10 @@ class Writer(ABC):
 
     @abstractmethod
     def write(self, sentence: Sentence, prediction: Prediction | None = None) -> str: ...
+
+    def close(self) -> str:
+        """What follows the last sentence."""
+        return ""
 
 
 class SentenceWriter(Writer):
@@ -183,11 +188,12 @@ def _is_text(text: str) -> bool:
     return text.isascii() or text.encode(errors="replace").decode() == text
 
 
-def _named(sentence: Sentence, tags: list[str] | None, names: Sequence[str]) -> list[str] | None:
+def _named(sentence: Sentence, tags: list[str] | None, options: ReadOptions) -> list[str] | None:
     """Replace class numbers by their names."""
     if not tags or not any(tag.lstrip("-").isdecimal() for tag in tags):
         return tags
-    by_number = {str(number): name for number, name in enumerate(names)}
+    names, marker = options.labels or (), options.unknown_tag or UNKNOWN_MARK
+    by_number = {str(number): name for number, name in enumerate(names)} | {marker: marker}
     for index, tag in enumerate(tags):
         if tag not in by_number:
             raise TaggerError(

@@ -10,11 +10,12 @@ from itertools import chain
 
 from tagger.formats.base import Landmark
 from tagger.reading import ColumnKey
-from tagger.schemes import OUTSIDE, is_typed, label_of, parts
+from tagger.schemes import OUTSIDE, UNKNOWN, UNKNOWN_MARK, is_typed, label_of, parts
 from tagger.sentence import Sentence
 
 _NUMBER = re.compile(r"[-+]?\d[\d.,:e-]*")
 _PLACEHOLDERS = frozenset(["", "_", "-"])
+_UNKNOWN = (UNKNOWN_MARK, UNKNOWN)
 _FEW = 3  # so few tagged tokens can differ in label by chance
 
 
@@ -83,7 +84,8 @@ class Column:
         """Whether it holds span tags, allowing for some typing errors."""
         prefixed = sum(n for cell, n in self.counts.items() if looks_prefixed(cell))
         outside = sum(self.counts[cell] for cell in OUTSIDE) + self.counts["0"] * bool(prefixed)
-        return prefixed + outside >= 0.7 * len(self.cells) or 2 * self.counts["O"] > len(self.cells)
+        known = len(self.cells) - sum(self.counts[cell] for cell in _UNKNOWN)
+        return prefixed + outside >= 0.7 * known or 2 * self.counts["O"] > known
 
     @cached_property
     def is_closed(self) -> bool:
@@ -94,7 +96,7 @@ class Column:
     def labels(self) -> Counter[str]:
         labels: Counter[str] = Counter()
         for cell, count in self.counts.items():
-            if cell not in OUTSIDE:
+            if cell not in OUTSIDE and cell not in _UNKNOWN:
                 labels[label_of(cell)] += count
         return labels
 

@@ -94,7 +94,7 @@ class ConlluReader(Reader):
         token = next((column for column, place in places.items() if place == self._token), None)
         landmark = self.request.landmark
         is_gold = not landmark or self._likeness(self._field, landmark_column(landmark), False)
-        gold = self._field.name if is_gold else None
+        gold = self._field.name if is_gold else "id"  # which no model reads
         options = replace(self.request.options, tag_column=gold, labels=None)
         request = replace(self.request, options=options)
         found = find_evidence(self.source.name, list(places), token, request)
@@ -130,6 +130,7 @@ class ConlluReader(Reader):
 
     def _blocks(self) -> Iterator[ConlluBlock]:
         want = self.request.want
+        needs_all = want.needs_tags and self.request.options.unknown_tag != EMPTY
         for first_line, lines in whole_sentences(self.source):
             parsed = self._parse(lines, first_line, self.request.on_bad_row)
             sentences = []
@@ -147,8 +148,11 @@ class ConlluReader(Reader):
                 if want is Want.BOTH and self._predicted:
                     sentence.predicted = self._predicted.read(words.rows)
                 tags = sentence.tags or []
-                if want.needs_tags and self._field.name == "upos" and EMPTY in tags:
-                    message = 'the word has no UPOS tag. Add one; "X" is "other".'
+                if needs_all and self._field.name == "upos" and EMPTY in tags:
+                    message = (
+                        'the word has no UPOS tag. Add one ("X" is "other"), or mark "_" as '
+                        f"unknown with {setting('unknown_tag')}."
+                    )
                     raise self.source.error(numbers[tags.index(EMPTY)], message)
                 sentences.append(sentence)
             yield ConlluBlock(sentences, lines, parsed, self._field, self.source.newline)

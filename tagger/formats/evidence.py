@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
-from tagger.errors import TaggerError, printable, quote, some
-from tagger.formats.base import Landmark, Request
+from tagger.errors import TaggerError, ignore, printable, quote, some
+from tagger.formats.base import Landmark, Request, Want
 from tagger.formats.choice import Chooser
 from tagger.formats.column import Column, Likeness, landmark_column
-from tagger.reading import ColumnKey
+from tagger.reading import ColumnKey, setting
 from tagger.sentence import Sentence
 
 _MOST_VALUES = 200
@@ -30,21 +31,28 @@ def find_evidence(
     where: str, columns: Sequence[Column], token: Column | None, request: Request
 ) -> list[Column]:
     """The column with each landmark's key or, if that holds others, the one with its values."""
-    chooser = Chooser(where, columns, request)
-    gold = request.options.tag_column and chooser.lookup(request.options.tag_column)
+    if not request.evidence:
+        return []
+    chooser = Chooser(where, columns, replace(request, want=Want.GOLD_IF_ANY, notify=ignore))
+    gold = chooser.tags(token and chooser.lookup(token.key)).tags
     free = [c for c in columns if c.key not in [taken.key for taken in (token, gold) if taken]]
     found = []
     for landmark in request.evidence:
         named = chooser.lookup(landmark.key or "")
         like = [column for column in free if named and column.key == named.key]
-        if landmark.labels:
-            model = landmark_column(landmark)
-            like = [c for c in like if c.likeness(model)]
-            like = like or [c for c in free if c.likeness(model) is Likeness.LIKE]
+        if request.landmark is None and not like:
+            raise _unusable(where, chooser.find(landmark.key or ""), gold)
+        like = [column for column in like if fits(column, landmark)]
+        if landmark.labels and not like:
+            like = [c for c in free if c.likeness(landmark_column(landmark)) is Likeness.LIKE]
         if len(like) != 1:
             raise missing_evidence(where, landmark, _why(named, [c.key for c in free]))
         found += like
     return found
+
+
+def fits(column: Column, landmark: Landmark) -> bool:
+    return not landmark.labels or bool(column.likeness(landmark_column(landmark)))
 
 
 def missing_evidence(where: str, landmark: Landmark, why: str) -> TaggerError:
@@ -59,3 +67,13 @@ def _why(named: Column | None, free: list[ColumnKey]) -> str:
     if named is None:
         return "there is no such column here"
     return f"here it holds {'other values' if named.key in free else 'the tokens or the tags'}"
+
+
+def _unusable(where: str, column: Column, gold: Column | None) -> TaggerError:
+    role = "tag" if gold and gold.key == column.key else "token"
+    return TaggerError(
+        printable(
+            f"{where}: {column} holds the {role}s, so the model cannot read it as well. If they "
+            f"are in another column, name that with {setting(f'{role}_column')}."
+        )
+    )

@@ -13,7 +13,10 @@ Record = dict[str, Any]
 
 TEXT_KEYS = ("text", "data", "sentence", "content")
 ENDS = "sentence_ends"
-_FIGURES = {*EXTRA_COLUMNS, "n_best"}
+_FIGURES: dict[str, type] = dict.fromkeys(EXTRA_COLUMNS, float) | {
+    "confidence": list,
+    "n_best": list,
+}
 _MOVED = {key: f"given_{key}" for key in ("tokens", PREDICTED, *_FIGURES)}
 _MOVED["entities"] = "gold_entities"
 _DIGITS = 6  # of a confidence
@@ -41,13 +44,22 @@ class JsonlBlock(EditableBlock):
                 if not (k in record and (k in kept or record[k] == v))
             }
             is_repeat = isinstance(record.get(PREDICTED), list)
-            stale = (record.keys() & _FIGURES) - fields.keys() if is_repeat else ()
+            stale = [
+                key
+                for key, kind in (_FIGURES.items() if is_repeat else ())
+                if key not in fields and isinstance(record.get(key), kind)
+            ]
             if added.keys().isdisjoint(record) and not stale:
                 # The line's own text goes on, so that no number or escape is respelt.
                 out.append(f"{line.strip()[:-1]}, {_encode(added)[1:]}" if added else line)
                 continue
             # A prediction replaces an earlier one. Anything else in its way gets another name.
-            moved = {} if is_repeat else _MOVED
+            ours = {
+                k
+                for k in _MOVED
+                if is_repeat and isinstance(record.get(k), _FIGURES.get(k, object))
+            }
+            moved = {key: name for key, name in _MOVED.items() if key not in ours}
             renamed = {
                 moved.get(k, k) if k in added else k: v for k, v in record.items() if k not in stale
             }
@@ -70,9 +82,11 @@ class JsonlBlock(EditableBlock):
 
 
 class JsonlWriter(Writer):
-    def write(self, sentence: Sentence, prediction: Prediction | None = None) -> str:
+    def write(
+        self, sentence: Sentence, prediction: Prediction | None = None, more: Record | None = None
+    ) -> str:
         if prediction:
-            return _encode(_fields(sentence, prediction)) + "\n"
+            return _encode(_fields(sentence, prediction) | (more or {})) + "\n"
         return "".join(_encode(_fields(part)) + "\n" for part in sentence.parts())
 
 

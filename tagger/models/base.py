@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from numpy.typing import NDArray
@@ -32,6 +33,7 @@ class Parts(NamedTuple):
     vocabulary: dict[str, Any]  # JSON
     weights: Mapping[str, NDArray[Any]]
     word_graph: bytes | None = None  # ONNX
+    vectors: Path | None = None  # the file of pretrained vectors, which is never read whole
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,7 @@ class Card:
     evidence: tuple[Landmark, ...] = ()  # the other columns that it reads
     is_induced: bool = False  # its tags are states that it found itself
     temperature: float = 1.0  # divides the scores where confidence is reported
+    unknown_tag: str | None = None  # as the config names it
 
     @property
     def landmark(self) -> Landmark:
@@ -54,6 +57,7 @@ class Card:
     def request(self, want: Want, options: ReadOptions, notify: Notify) -> Request:
         """How to read a file for this model."""
         options = replace(options, labels=options.labels or self.class_names)
+        options = replace(options, unknown_tag=options.unknown_tag or self.unknown_tag)
         landmark = None if self.is_induced and want.needs_tags else self.landmark
         return Request(
             want, options, landmark, self.splitter, notify=notify, evidence=self.evidence
@@ -80,4 +84,5 @@ class Card:
             tuple(Landmark(**landmark) for landmark in evidence),
             fields.get("is_induced", False),
             temperature,
+            fields.get("unknown_tag"),
         )

@@ -1,6 +1,7 @@
 """The model folder: JSON, safetensors and an ONNX graph. Loading runs no code from it."""
 
 import json
+import shutil
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -25,11 +26,25 @@ CONFIG = "config.yaml"
 METRICS = "metrics.json"
 HISTORY = "history.json"
 TRAINING_WORDS = "training_words.json"
+TRAINING_ENTITIES = "training_entities.json"
+PROVENANCE = "provenance.json"
 VOCABULARY = "vocabulary.json"
 WEIGHTS = "weights.safetensors"
 WORD_GRAPH = "words.onnx"
+VECTORS = "vectors.bin"
 _CHECKED = (VOCABULARY, WEIGHTS, WORD_GRAPH)
-FILES = (CARD, CONFIG, METRICS, HISTORY, TRAINING_WORDS, *_CHECKED)
+SWEEP = "sweep.json"  # in a folder of many runs
+FILES = (
+    CARD,
+    CONFIG,
+    METRICS,
+    HISTORY,
+    PROVENANCE,
+    TRAINING_WORDS,
+    TRAINING_ENTITIES,
+    VECTORS,
+    *_CHECKED,
+)
 
 _TYPES: dict[str, Callable[[TagSet, Parts], Model]] = {
     "neural": NeuralModel.from_parts,
@@ -44,7 +59,7 @@ def write_json(path: Path, value: Any, indent: int | None = 2) -> None:
 
 
 def read_json(path: Path) -> Any:
-    with _reading(path):
+    with reading(path):
         return json.loads(path.read_bytes())
 
 
@@ -55,6 +70,8 @@ def save_model(folder: Path, card: Card, parts: Parts) -> None:
     (folder / WEIGHTS).write_bytes(safetensors.numpy.save(arrays))
     if parts.word_graph:
         (folder / WORD_GRAPH).write_bytes(parts.word_graph)
+    if parts.vectors and parts.vectors != folder / VECTORS:
+        shutil.copyfile(parts.vectors, folder / VECTORS)
     written = (folder / name for name in _CHECKED if (folder / name).exists())
     checksums = {path.name: zlib.crc32(path.read_bytes()) for path in written}
     fields = {"format": FORMAT, "format_version": FORMAT_VERSION, **card.to_json()}
@@ -71,7 +88,10 @@ def is_model(folder: Path) -> bool:
 
 def load_card(folder: Path) -> Card:
     name = printable(str(folder))
-    with _reading(folder / CARD):
+    with reading(folder / CARD):
+        if (folder / SWEEP).exists():
+            best = printable(str(folder / (read_json(folder / SWEEP).get("best") or "RUN")))
+            raise TaggerError(f"{name}: this is a sweep. Name one of its runs, such as {best}.")
         if not (folder / CARD).exists():
             state = f"it has no {CARD}" if folder.exists() else "it does not exist"
             raise TaggerError(
@@ -94,13 +114,15 @@ def load_model(folder: Path, card: Card) -> Model:
     checksums = read_json(folder / CARD).get("crc32", {})
     vocabulary, weights = (_checked(folder / name, checksums) for name in (VOCABULARY, WEIGHTS))
     graph = _checked(folder / WORD_GRAPH, checksums) if card.type == "neural" else None
-    with _reading(folder):
-        parts = Parts(json.loads(vocabulary), safetensors.numpy.load(weights), graph)
+    with reading(folder):
+        parts = Parts(
+            json.loads(vocabulary), safetensors.numpy.load(weights), graph, folder / VECTORS
+        )
         return _TYPES[card.type](card.tagset, parts)
 
 
 def _checked(path: Path, checksums: dict[str, int]) -> bytes:
-    with _reading(path):
+    with reading(path):
         data = path.read_bytes()
         if zlib.crc32(data) != checksums[path.name]:
             raise ValueError(f"not the file that {CARD} describes")
@@ -108,7 +130,7 @@ def _checked(path: Path, checksums: dict[str, int]) -> bytes:
 
 
 @contextmanager
-def _reading(path: Path) -> Iterator[None]:
+def reading(path: Path) -> Iterator[None]:
     try:
         yield
     except (TaggerError, ImportError, MemoryError):

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from tagger.recurrence import lstm
 from tagger.recurrence.product import pack
 from tagger.sentence import Sentence
 from tagger.tagset import TagSet
+from tagger.vectors import Pretrained
 
 Weights = Mapping[str, Floats]  # the network's state dict
 WordFunction = Callable[[Encoded], Floats]
@@ -29,7 +31,9 @@ class NeuralModel:
     ) -> None:
         self._vocabulary = vocabulary
         self._words = words
-        self._parameters = sum(array.size for array in weights.values())
+        self._parameters = sum(
+            array.size for n, array in weights.items() if not n.startswith("vectors.")
+        )
         allowed = Constraints(*tagset.allowed())
         # A softmax head has no transition scores, but its paths must be legal too.
         scores = (
@@ -51,7 +55,10 @@ class NeuralModel:
 
     @classmethod
     def from_parts(cls, tagset: TagSet, parts: Parts) -> "NeuralModel":
-        vocabulary = Vocabulary(**parts.vocabulary)
+        fields = parts.vocabulary.copy()
+        tables = fields.pop("vectors", [])
+        pretrained = Pretrained.from_parts(parts.vectors or Path(), tables, parts.weights)
+        vocabulary = Vocabulary(**fields, pretrained=pretrained)
         words = onnx_words(parts.word_graph or b"", parts.weights["table"])
         model = cls(tagset, vocabulary, parts.weights, words)
         if model._vectors(list(forms_of([["a"]], vocabulary.bigrams))).shape != (1, model._width):
@@ -59,7 +66,9 @@ class NeuralModel:
         return model
 
     def describe(self, top: int) -> dict[str, Any]:
-        return {"parameters": self._parameters, "words": len(self._vocabulary.views["word"])}
+        sizes = {"parameters": self._parameters, "words": len(self._vocabulary.views["word"])}
+        vectors = sum(len(table.rows.scales) for table in self._vocabulary.pretrained.tables)
+        return sizes | {"vectors": vectors} if vectors else sizes
 
     def chain(self, sentences: Sequence[Sentence]) -> Chain:
         tokens = [sentence.tokens for sentence in sentences]
@@ -88,9 +97,10 @@ def onnx_words(graph: bytes, table: Floats) -> WordFunction:
     options.intra_op_num_threads = 1  # the callers are threads already
     options.log_severity_level = 4
     session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
-    return partial(_run, session, table)
+    return partial(_run, session, [given.name for given in session.get_inputs()], table)
 
 
-def _run(session: Any, table: Floats, forms: Encoded) -> Floats:
-    vectors: Floats = session.run(None, {"table": table, **forms._asdict()})[0]
+def _run(session: Any, names: list[str], table: Floats, forms: Encoded) -> Floats:
+    inputs = {"table": table, **forms._asdict()}
+    vectors: Floats = session.run(None, {name: inputs[name] for name in names})[0]
     return vectors

@@ -89,7 +89,8 @@ class CRF(nn.Module):
             raise ValueError(f"invalid reduction: {reduction}")
         chain = self.chain(padding.strip(_array(emissions)), padding.offsets)
         path = padding.strip(_array(tags))
-        return self._log_likelihood(emissions, chain, path, padding, reduction)
+        request = _Request(chain, path, padding, reduction)
+        return _LogLikelihood.apply(request, emissions, *self._scores())  # type: ignore[no-any-return, no-untyped-call]
 
     @_never_traced
     def decode(self, emissions: Tensor, mask: Tensor | None = None) -> list[list[int]]:
@@ -115,24 +116,8 @@ class CRF(nn.Module):
             transitions = transitions.within(self._constraints)
         return Chain(emissions, offsets, transitions)
 
-    def unpadded_log_likelihood(self, emissions: Tensor, tags: Ints, offsets: Ints) -> Tensor:
-        """The summed log-likelihood for emissions (tokens, num_tags) that `offsets` cuts up."""
-        chain = self.chain(_array(emissions), offsets)
-        return self._log_likelihood(emissions, chain, tags, None, "sum")
-
     def _scores(self) -> tuple[Tensor, Tensor, Tensor]:
         return self.transitions, self.start_transitions, self.end_transitions
-
-    def _log_likelihood(
-        self,
-        emissions: Tensor,
-        chain: Chain,
-        path: Ints,
-        padding: "_Padding | None",
-        reduction: str,
-    ) -> Tensor:
-        request = _Request(chain, path, padding, reduction)
-        return _LogLikelihood.apply(request, emissions, *self._scores())  # type: ignore[no-any-return, no-untyped-call]
 
     def _padding(self, emissions: Tensor, tags: Tensor | None, mask: Tensor | None) -> "_Padding":
         shape = tuple(emissions.shape)
@@ -177,7 +162,7 @@ class _Padding:
 class _Request(NamedTuple):
     chain: Chain
     path: Ints
-    padding: _Padding | None
+    padding: _Padding
     reduction: str
 
     @property
@@ -206,8 +191,7 @@ class _LogLikelihood(torch.autograd.Function):
         weights = _array(upstream).astype(np.float64) / -request.divisor
         emissions, *transitions = request.chain.gradient(request.path, weights)
         emissions = emissions.astype(request.chain.emissions.dtype, copy=False)
-        if request.padding is not None:
-            emissions = request.padding.restore(emissions)
+        emissions = request.padding.restore(emissions)
         gradients = zip((emissions, *transitions), ctx.kinds, strict=True)
         return None, *(_tensor(gradient, *kind) for gradient, kind in gradients)
 

@@ -20,7 +20,7 @@ def word_graph(network: Network, example: Encoded) -> bytes:
             network,
             (network.table, *map(torch.from_numpy, example)),
             graph,  # type: ignore[arg-type]
-            input_names=["table", *Encoded._fields],
+            input_names=["table", *Encoded._fields],  # one that is not used is left out
             output_names=["vectors"],
             dynamic_axes={name: {0: "forms"} for name in (*Encoded._fields, "vectors")},
             opset_version=17,

@@ -6,14 +6,17 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from tagger.config import ModelConfig
+from tagger.decoding.restriction import Restriction
 from tagger.features.batching import Batch
 from tagger.features.vocabulary import Vocabulary
 from tagger.nn.bilstm import BiLSTM
 from tagger.nn.crf import CRF
+from tagger.nn.loss import summed_loss
 from tagger.nn.words import WordEncoder
 from tagger.tagset import TagSet
 
 _TABLE_SCALE = 0.2
+_PRETRAINED_DROPOUT = 0.25
 _BLANKED_TOKENS = 0.05  # these must be tagged from their context alone
 
 
@@ -32,16 +35,23 @@ class Network(nn.Module):
         pairs, start, end = tagset.allowed()
         crf = CRF(len(tagset), allowed_transitions=pairs, allowed_start=start, allowed_end=end)
         self.crf = crf if config.head == "crf" else None
+        self._restriction = Restriction(tagset)
 
-    def forward(self, table: Tensor, lookups: Tensor, characters: Tensor) -> Tensor:
+    def forward(
+        self, table: Tensor, lookups: Tensor, characters: Tensor, pretrained: Tensor
+    ) -> Tensor:
         """For each form, the inputs of the LSTM's gates; without an LSTM, the tag scores."""
-        return self._project(self.words(table, lookups, characters))
+        return self._project(self.words(table, lookups, characters, pretrained))
 
     def loss(
         self, rows: Tensor, batch: Batch, dropout: float, random: np.random.Generator
     ) -> Tensor:
         """The summed negative log-likelihood. `rows` is `table[batch.rows]`."""
-        vectors = self.words(rows, *map(torch.from_numpy, (batch.lookups, batch.characters)))
+        lookups, characters, pretrained = map(torch.from_numpy, batch.forms)
+        pretrained = pretrained * _mask(
+            len(lookups), pretrained.shape[1], _PRETRAINED_DROPOUT, random
+        )
+        vectors = self.words(rows, lookups, characters, pretrained)
         vectors = vectors * _mask(len(vectors), vectors.shape[1], dropout, random)
         if self.lstm is None:
             scores = functional.embedding(torch.from_numpy(batch.ids), self._project(vectors))
@@ -57,9 +67,7 @@ class Network(nn.Module):
                 lengths, 0
             )
             scores = self.output(states * mask)
-        if self.crf is None:
-            return functional.cross_entropy(scores, torch.from_numpy(batch.tags), reduction="sum")
-        return -self.crf.unpadded_log_likelihood(scores, batch.tags, batch.offsets)
+        return summed_loss(scores, self.crf, self._restriction, batch.codes, batch.offsets)
 
     def _project(self, vectors: Tensor) -> Tensor:
         projected: Tensor = (self.lstm.project if self.lstm else self.output)(vectors)

@@ -1,4 +1,4 @@
-"""A form's vector: embeddings of its views, and a convolution over its characters."""
+"""A form's vector: embeddings of its views, a character convolution, and pretrained vectors."""
 
 from typing import cast
 
@@ -10,19 +10,25 @@ from tagger.features.vocabulary import PADDING, RESERVED_CHARACTERS, Vocabulary
 
 _CHARACTER_SIZE = 24
 _WINDOW = 3
+_PRETRAINED_SIZE = 128
+_PRETRAINED_SCALE = 0.3
 
 
 class WordEncoder(nn.Module):
     def __init__(self, vocabulary: Vocabulary, word_size: int, filters: int) -> None:
         super().__init__()
-        self.size = word_size + filters
+        width = vocabulary.pretrained.width
+        self.size = word_size + filters + _PRETRAINED_SIZE * bool(width)
         characters = RESERVED_CHARACTERS + len(vocabulary.characters)
         self.characters = nn.Embedding(characters, _CHARACTER_SIZE, padding_idx=PADDING)
         self.convolution = nn.Linear(_WINDOW * _CHARACTER_SIZE, filters)
+        self.pretrained = nn.Linear(width, _PRETRAINED_SIZE) if width else None
         windows = torch.arange(vocabulary.width).unfold(0, _WINDOW, 1).contiguous()
         self.register_buffer("windows", windows, persistent=False)
 
-    def forward(self, table: Tensor, lookups: Tensor, characters: Tensor) -> Tensor:
+    def forward(
+        self, table: Tensor, lookups: Tensor, characters: Tensor, pretrained: Tensor
+    ) -> Tensor:
         """(forms, size), from `lookups` (forms, views) into `table`, and (forms, width) characters.
 
         The table is an argument, so that training can pass only the rows in use.
@@ -30,4 +36,7 @@ class WordEncoder(nn.Module):
         views = functional.embedding(lookups, table).sum(1)
         # All words have one width, so that the padding in their windows is the same in any batch.
         windows = self.characters(characters[:, cast(Tensor, self.windows)]).flatten(2)
-        return torch.cat([views, self.convolution(windows).amax(1).tanh()], 1)
+        parts = [views, self.convolution(windows).amax(1).tanh()]
+        if self.pretrained is not None:
+            parts.append(self.pretrained(_PRETRAINED_SCALE * pretrained))
+        return torch.cat(parts, 1)

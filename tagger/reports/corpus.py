@@ -14,6 +14,7 @@ def corpus_report(report: dict[str, Any], shows_all: bool) -> str:
         lengths = file["lengths"]
         labels = [f"{printable(x) or '(spans)'} {n:,}" for x, n in file["labels"].items()]
         size = ", ".join(counted(file[f"{unit}s"], unit) for unit in ("sentence", "token"))
+        size += f", {counted(file['unknown_tags'], 'unknown tag')}" * bool(file["unknown_tags"])
         lines += [
             file["file"],
             f"  format     {', '.join(filter(None, [file['format'], printable(file['layout'])]))}",

@@ -3,7 +3,8 @@
 from typing import Any
 
 from tagger.errors import counted, printable, some
-from tagger.reports.tables import aligned
+from tagger.evaluation.scores import measure_of
+from tagger.reports.tables import aligned, transition_rows
 
 _WIDEST_TABLE = 20  # tags; beyond that, each tag's likeliest successors are listed
 _SUCCESSORS = 5
@@ -31,7 +32,9 @@ def _summary(facts: dict[str, Any]) -> list[list[str]]:
     settings, data = facts.get("model", {}), facts.get("data", {})
     kind = [f"{key} {settings[key]}" for key in ("encoder", "head") if key in settings]
     sizes = [
-        counted(facts[f"{n}s"], n) for n in ("parameter", "word", "feature") if f"{n}s" in facts
+        counted(facts[f"{n}s"], n)
+        for n in ("parameter", "word", "feature", "vector")
+        if f"{n}s" in facts
     ]
     scheme = "plain" if facts["scheme"] == "none" else facts["scheme"].upper()
     rows = [
@@ -50,19 +53,14 @@ def _summary(facts: dict[str, Any]) -> list[list[str]]:
         ]
         rows.append(["trained on", " in ".join(amounts)])
     for part, report in facts.get("metrics", {}).items():
-        measure = "f1" if "f1" in report else "accuracy"
-        name = "many-to-one " * ("many_to_one" in report) + measure.replace("f1", "F1")
-        source = ", ".join(data.get(part, ())) or counted(report["sentences"], "sentence")
-        rows.append([part, f"{name} {100 * report[measure]:.2f} on {source}"])
+        source = ", ".join(data.get(part, ())) or "a tenth of train"
+        rows.append([part, f"{measure_of(report)} {100 * facts['scores'][part]:.2f} on {source}"])
     return [row for row in rows if row[1]]
 
 
 def _transitions(table: dict[str, Any]) -> list[str]:
-    tags, digits = table["tags"], 3 if table["kind"] == "probabilities" else 2
-    rows = {"(start)": table["start"]} | dict(zip(tags, table["pairs"], strict=True))
-    if "end" in table:
-        tags, ends = [*tags, "(end)"], [None, *table["end"]]
-        rows = {tag: [*row, end] for (tag, row), end in zip(rows.items(), ends, strict=True)}
+    tags, rows = transition_rows(table)
+    digits = 3 if table["kind"] == "probabilities" else 2
     title = f"transition {table['kind']}"
     if len(tags) <= _WIDEST_TABLE:
         cells = [

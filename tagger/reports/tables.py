@@ -1,6 +1,7 @@
 """Plain tables for a terminal."""
 
 from collections.abc import Sequence
+from typing import Any
 from unicodedata import combining, east_asian_width
 
 from tagger.errors import printable
@@ -16,6 +17,16 @@ def aligned(rows: Sequence[Sequence[str]], left: int = 1) -> list[str]:
         padded = enumerate(zip(row, gaps, strict=True))
         lines.append("  ".join(c + gap if i < left else gap + c for i, (c, gap) in padded).rstrip())
     return lines
+
+
+def transition_rows(table: dict[str, Any]) -> tuple[list[str], dict[str, list[float | None]]]:
+    """The columns and rows of `inspect`'s transitions, with the start and the end among them."""
+    tags = table["tags"]
+    rows = {"(start)": table["start"]} | dict(zip(tags, table["pairs"], strict=True))
+    if "end" not in table:
+        return tags, rows
+    ends = zip(rows.items(), [None, *table["end"]], strict=True)
+    return [*tags, "(end)"], {tag: [*row, end] for (tag, row), end in ends}
 
 
 def _width(text: str) -> int:

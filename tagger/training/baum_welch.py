@@ -34,6 +34,7 @@ class Text:
         self._rows = list(map(symbols.rows, self._runs))
         self._offsets = [offsets_of(len(s.tokens) for s in run) for run in self._runs]
         self._codes = list(map(self._restriction.encode, self._runs))
+        self._has_tags = any(sentence.tags for sentence in sentences)
 
     @property
     def is_tagged(self) -> bool:
@@ -62,12 +63,17 @@ class Text:
     def _expect(self, parameters: Parameters, index: int) -> tuple[float, Counts]:
         emissions = parameters.emissions.take(self._rows[index], axis=0)
         chain = Chain(emissions, self._offsets[index], parameters.transitions)
-        if is_restricted := self._restriction.is_known(self._codes[index]).any():
+        is_known = self._restriction.is_known(self._codes[index])
+        if self._has_tags:
             chain = self._restriction.chain(chain, self._codes[index])
         if (log_z := chain.log_partition().sum()) == -np.inf:
             raise impossible_words(chain, self._runs[index])
         counts = chain.expected_counts()
-        return log_z, self._restriction.states.counts(counts) if is_restricted else counts
+        if self._has_tags:
+            counts = self._restriction.states.counts(counts)
+            # Guesses would hand each rare word to a rare tag, as that makes the text likeliest.
+            counts.emissions[~is_known] = 0
+        return log_z, counts
 
 
 def baum_welch(

@@ -20,15 +20,17 @@ from tagger.formats.column import landmark_of, tags_of
 from tagger.formats.evidence import evidence_landmarks
 from tagger.models.base import Card
 from tagger.reading import setting
-from tagger.scheme_detection import detect_scheme, illegal_sequences, likeliest_scheme
-from tagger.schemes import Scheme
+from tagger.scheme_detection import detect_scheme, illegal_sequences, likeliest_scheme, mark_unknown
+from tagger.schemes import Scheme, is_typed
 from tagger.sentence import Sentence
 from tagger.splitting import Splitter
 from tagger.splitting.conventions import is_cut_into_characters
 from tagger.tagset import TagSet, labels_in
 from tagger.templates import columns_in, parse_templates
+from tagger.training.partial import check_partial
 from tagger.training.schedule import Schedule
-from tagger.training.untagged import Dictionary, read_dictionary, read_untagged
+from tagger.training.untagged import Dictionary, by_word, read_dictionary, read_untagged, tagset_of
+from tagger.vectors import Pretrained
 
 _HELD_OUT_SHARE = 10  # one in so many
 
@@ -42,6 +44,7 @@ class Corpus:
     layout: str  # of the first file, in words
     unlabelled: list[Sentence] = field(default_factory=list)
     dictionary: Dictionary = field(default_factory=dict)
+    pretrained: Pretrained | None = None
 
     @cached_property
     def words(self) -> Counter[str]:
@@ -59,19 +62,22 @@ class Corpus:
         return Schedule.fit(config, self.words.total(), len(self.train), self.is_characters)
 
 
-def load_corpus(config: Config, notify: Notify = ignore) -> Corpus:
+def load_corpus(config: Config, notify: Notify = ignore, holds_out: bool = True) -> Corpus:
+    """`holds_out`: without a data.dev, take a tenth of train."""
     data, model = config.data, config.model
     if model.type != "hmm":
-        return _load_tagged(config, notify)
+        return _load_tagged(config, notify, holds_out)
     if model.states or model.emissions or not data.train:
         return _load_untagged(config, notify)
     try:
-        corpus = _load_tagged(config, notify)
+        corpus = _load_tagged(config, notify, holds_out)
     except NoTagsError as error:
         advice = "An HMM also learns from untagged text: name it in data.unlabelled, and set"
         raise TaggerError(f"{error} {advice} model.states or data.dictionary.") from None
     text = read_untagged(data.unlabelled, data.unlabelled_options, corpus.card.splitter, notify)
-    return replace(corpus, unlabelled=text, dictionary=read_dictionary(data, corpus.card.tagset))
+    return replace(
+        corpus, unlabelled=text, dictionary=by_word(read_dictionary(data), corpus.card.tagset)
+    )
 
 
 def _load_untagged(config: Config, notify: Notify) -> Corpus:
@@ -79,15 +85,20 @@ def _load_untagged(config: Config, notify: Notify) -> Corpus:
     data, model, splitter = config.data, config.model, Splitter()
     text = read_untagged(data.train, data.read_options, splitter, notify)
     text += read_untagged(data.unlabelled, data.unlabelled_options, splitter, notify)
-    dictionary = read_dictionary(data, None)
-    if model.states:
-        labels = [f"state{n:0{len(str(model.states))}}" for n in range(1, model.states + 1)]
+    if pairs := read_dictionary(data):
+        tagset = tagset_of(pairs, data.scheme)
     else:
-        labels = list(model.emissions or sorted(set(chain.from_iterable(dictionary.values()))))
-    limits.check_tags("data.dictionary" if dictionary else "model.emissions", len(labels))
+        digits = len(str(model.states))
+        numbered = (f"state{n + 1:0{digits}}" for n in range(model.states or 0))
+        tagset = TagSet(Scheme("none"), tuple(model.emissions or numbered))
+        limits.check_tags("model.emissions", len(tagset))
+        if any(map(is_typed, tagset.labels)) and data.scheme != "none":
+            raise TaggerError(
+                "model.emissions: given states are plain labels, and would mark no entities. If "
+                "that is meant, set data.scheme: none."
+            )
     for sentence in text:
-        limits.check_sentence(sentence.where(), len(sentence.tokens), len(labels))
-    tagset = TagSet(Scheme("none"), tuple(labels))
+        limits.check_sentence(sentence.where(), len(sentence.tokens), len(tagset))
     if text and is_cut_into_characters(_count_words(text)):
         splitter = Splitter(characters=True)
     card = Card(model.type, tagset, splitter, data.tag_column, data.labels, (), bool(model.states))
@@ -96,10 +107,10 @@ def _load_untagged(config: Config, notify: Notify) -> Corpus:
         [sentence for path in paths for sentence in read_labelled(short_name(path), request)[1]]
         for paths in (data.dev, data.test)
     )
-    return Corpus([], dev, test, card, "no tags", text, dictionary)
+    return Corpus([], dev, test, card, "no tags", text, by_word(pairs, tagset))
 
 
-def _load_tagged(config: Config, notify: Notify) -> Corpus:
+def _load_tagged(config: Config, notify: Notify, holds_out: bool) -> Corpus:
     data, model, seed = config.data, config.model, config.train.seed
     keys = columns_in(parse_templates(model.features)) if model.type == "linear" else []
     evidence = [Landmark((), False, key) for key in keys]
@@ -112,6 +123,7 @@ def _load_tagged(config: Config, notify: Notify) -> Corpus:
     splitter = Splitter() if reader.cuts_text else Splitter.fit(_count_words(train))
     request = replace(request, splitter=splitter)
     dev, test = (read_more(paths, request, train) for paths in (data.dev, data.test))
+    unknown = mark_unknown(train + dev + test, data.unknown_tag, data.scheme)
     scheme = detect_scheme(train + dev + test, data.scheme)
     tagset = TagSet.fit(train, scheme)
     if not tagset.labels:
@@ -129,7 +141,9 @@ def _load_tagged(config: Config, notify: Notify) -> Corpus:
             notify(f"{sentences[0].source} is {names}; `tagger convert --scheme` makes them alike")
     for line in summarise(find_problems(parts, scheme, training="train")):
         notify(line)
-    if not dev:
+    if unknown:
+        check_partial(train, tagset, notify)
+    if not dev and holds_out:
         train, dev = hold_out(train, seed, tagset)
         notify(f"no data.dev, so {counted(len(dev), 'sentence')} of train serve as dev")
         if lost := set(tagset.labels) - labels_in(tags_of(train).counts, scheme):
@@ -137,6 +151,7 @@ def _load_tagged(config: Config, notify: Notify) -> Corpus:
                 f"only dev has {some(sorted(map(quote, lost)))}; name a data.dev to train on all"
             )
     card = Card(model.type, tagset, splitter, reader.tag_key, data.labels, tuple(evidence))
+    card = replace(card, unknown_tag=data.unknown_tag)
     layout = ", ".join(filter(None, [reader.format, reader.layout]))
     return Corpus(train, dev, test, card, layout)
 

@@ -24,7 +24,7 @@ from tagger.training.schedule import EarlyStopping
 _ITERATIONS = 100
 _PATIENCE = 5
 _REPORTS = 10  # iterations between two lines of progress
-_FILLING_IN = 8  # iterations that guess the unknown tags of the training data
+_FILLING_IN = 8  # iterations that guess the transitions at unknown tags
 _TEXT_SHARE = 0.3  # untagged text may weigh so much against the tagged, and no more
 
 
@@ -66,11 +66,11 @@ class _Trainer:
     def from_tags(self) -> HmmModel:
         corpus, (words, structure) = self._corpus, self._structure(has_end=True)
         tagged = Text(corpus.train, _closed(words), self._tagset)
-        flat = structure.parameters(Counts(*(n + 1 for n in tagged.no_counts())))
-        steps = baum_welch(tagged, flat, structure, tagged.no_counts())
-        *_, last = islice(steps, 1 if tagged.is_tagged else _FILLING_IN)
-        symbols, prior = structure.smoothed(words, last.expected, self._config.model.smoothing)
-        parameters = structure.parameters(prior)
+        parameters = structure.parameters(Counts(*(n + 1 for n in tagged.no_counts())))
+        for _ in range(1 if tagged.is_tagged else _FILLING_IN):
+            _, counts = tagged.expect(parameters)
+            symbols, prior = structure.smoothed(words, counts, self._config.model.smoothing)
+            parameters = structure.parameters(prior)
         if corpus.unlabelled:
             weight = min(1, _TEXT_SHARE * corpus.words.total() / corpus.untagged_words.total())
             text = Text(corpus.unlabelled, symbols, self._tagset)
@@ -82,7 +82,10 @@ class _Trainer:
         return HmmModel(self._tagset, symbols, *parameters)
 
     def from_text(self) -> HmmModel:
-        train, (words, structure) = self._config.train, self._structure(has_end=False)
+        train, (words, structure) = (
+            self._config.train,
+            self._structure(has_end=self._tagset.scheme.has_spans),
+        )
         text = Text(self._corpus.unlabelled, _closed(words), self._tagset)
         frequencies = _row(_by_clean_word(self._corpus.untagged_words), words)
         runs: list[float] = []
@@ -116,10 +119,13 @@ class _Trainer:
             seconds, value = time.perf_counter() - started, step.log_likelihood
             epochs.append({"epoch": number, "log_likelihood": value, "seconds": seconds})
             line = f"{progress('iteration', number, self.most)}  log-likelihood {value:,.2f}"
+            is_better = True
             if judged:
                 score = DevScore.of(judged(step.parameters), self._corpus)
                 epochs[-1][score.measure] = score.value
-            if not judged or stopping.is_best(score.value):
+                is_better = not number or score.value > stopping.best  # of equals, the first
+                stopping.is_best(score.value)
+            if is_better:
                 kept, self.history = step, {"best_epoch": number, "epochs": epochs}
             if judged or number % _REPORTS == 0:
                 self._say(f"{line}  {score}{' *' * (kept is step)}" if judged else line)

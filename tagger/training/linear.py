@@ -11,11 +11,12 @@ from tagger.chain import Chain, Constraints, Transitions
 from tagger.config import Config, ModelConfig
 from tagger.decoding.restriction import Restriction
 from tagger.errors import Notify, TaggerError, counted, quote, some
-from tagger.features.feature_set import FeatureSet
+from tagger.features.feature_set import EDGE_NAME, Feature, FeatureSet
+from tagger.features.spelling import clean, could_be
 from tagger.models.linear import LinearModel, Support, add_to_weights, tag_scores
 from tagger.parallel import available_cores, map_in_order
 from tagger.tagset import TagSet
-from tagger.templates import parse_feature, parse_templates
+from tagger.templates import COLUMN, parse_feature, parse_templates
 from tagger.training.corpus import Corpus
 from tagger.training.fitting import DevScore, Fitted, progress, stretches
 from tagger.training.lbfgs import minimise
@@ -47,6 +48,11 @@ def fit_linear(config: Config, corpus: Corpus, say: Notify) -> Fitted:
             break
         started = time.perf_counter()
     model = problem.model(point, prunes=True)
+    if not model.describe(0)["features"]:
+        raise TaggerError(
+            "no feature has a weight, so the model would ignore the words. Lower train.l1 or "
+            "model.min_count, or add model.features."
+        )
     return Fitted(
         model, model.parts, {"best_epoch": len(epochs), "epochs": epochs}, {"epochs": most}
     )
@@ -60,7 +66,7 @@ class LinearProblem:
         self._tagset, self._restriction = tagset, Restriction(tagset)
         self._allowed, self._is_chain = Constraints(*tagset.allowed()), model.head == "crf"
         templates = parse_templates(model.features, corpus.is_characters)
-        given = [parse_feature(name) for name in model.weights or ()]
+        given = list(map(_given_feature, model.weights or ()))
         # A feature that only the other kind of default has cannot be given a weight.
         templates = list(dict.fromkeys(templates + [template for template, _ in given]))
         self.features = FeatureSet.fit(templates, corpus.train, model.min_count, given)
@@ -155,6 +161,19 @@ def _distinct(numbers: Ints) -> Ints:
     """Several times faster than np.unique, which hashes."""
     numbers = np.sort(numbers)
     return numbers[np.diff(numbers, prepend=-1) > 0]
+
+
+def _given_feature(name: str) -> Feature:
+    template, values = parse_feature(name)
+    for place, (view, _) in enumerate(template):
+        if values[place] != EDGE_NAME and not view.startswith(COLUMN):
+            values[place] = clean(values[place])
+            if not could_be(view, values[place]):
+                raise TaggerError(
+                    f"model.weights: no token has {quote(name)}, as {view} is never "
+                    f"{quote(values[place])}. `tagger inspect` shows how features are written."
+                )
+    return template, values
 
 
 def _given_weights(model: ModelConfig, tagset: TagSet) -> Floats:

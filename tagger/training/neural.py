@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from torch.nn.utils import parameters_to_vector, vector_to_parameters
 
 from tagger.arrays import Floats, Ints
 from tagger.config import Config
+from tagger.decoding.restriction import Restriction
 from tagger.errors import TaggerError
 from tagger.features.batching import TrainingSet
 from tagger.features.vocabulary import Vocabulary, forms_of
@@ -45,8 +47,9 @@ class NeuralTrainer:
     def __init__(self, config: Config, corpus: Corpus, schedule: Schedule) -> None:
         self._seed, self._schedule, self._tagset = config.train.seed, schedule, corpus.card.tagset
         tokens = [sentence.tokens for sentence in corpus.train]
-        self._vocabulary = Vocabulary.fit(tokens, corpus.is_characters)
-        self._data = TrainingSet(corpus.train, self._vocabulary, self._tagset)
+        self._vocabulary = Vocabulary.fit(tokens, corpus.is_characters, corpus.pretrained)
+        codes = Restriction(self._tagset).encode(corpus.train)
+        self._data = TrainingSet(corpus.train, codes, self._vocabulary)
         with torch.random.fork_rng([]):
             torch.manual_seed(self._seed)
             self._network = Network(config.model, self._vocabulary, self._tagset)
@@ -63,8 +66,9 @@ class NeuralTrainer:
     def run_epoch(self, epoch: int, advance: Callable[[int], object]) -> float:
         """Train on all sentences once, and return the mean loss a token. Epochs count from 1."""
         random = np.random.default_rng([self._seed, epoch])
-        groups = self._data.groups(SHARDS * self._schedule.steps_per_epoch, random)
-        shards = list(zip(groups, random.spawn(len(groups)), strict=True))
+        data = self._data.with_swapped_mentions(self._schedule.swapped, self._tagset, random)
+        groups = data.groups(SHARDS * self._schedule.steps_per_epoch, random)
+        shards = list(zip(repeat(data), groups, random.spawn(len(groups))))
         loss, tokens = 0.0, 0
         with _workers() as pool:
             for low in range(0, len(shards), SHARDS):
@@ -97,10 +101,16 @@ class NeuralTrainer:
     def parts(self) -> Parts:
         example = self._vocabulary.encode(list(forms_of([["a", "b"]], self._vocabulary.bigrams)))
         graph = word_graph(self._best, example)
-        return Parts(self._vocabulary.to_json(), _weights(self._best), graph)
+        pretrained = self._vocabulary.pretrained
+        tables, indices = pretrained.parts()
+        vocabulary = self._vocabulary.to_json() | ({"vectors": tables} if tables else {})
+        path = pretrained.tables[0].rows.path if tables else None
+        return Parts(vocabulary, {**_weights(self._best), **indices}, graph, path)
 
-    def _gradient(self, sentences: Ints, random: np.random.Generator) -> Gradient:
-        batch = self._data.batch(sentences, random)
+    def _gradient(
+        self, data: TrainingSet, sentences: Ints, random: np.random.Generator
+    ) -> Gradient:
+        batch = data.batch(sentences, random)
         rows = torch.from_numpy(self._network.table.numpy()[batch.rows]).requires_grad_()
         loss = self._network.loss(rows, batch, self._schedule.dropout, random)
         table, *dense = torch.autograd.grad(loss, [rows, *self._parameters])

@@ -4,13 +4,15 @@ from dataclasses import fields, replace
 from pathlib import Path
 
 from tagger.config import load_config
-from tagger.errors import TaggerError, short_name
+from tagger.errors import TaggerError, ignore, short_name
 from tagger.formats import Request, read_labelled
 from tagger.models import folder as model_folder
 from tagger.models.base import Card
 from tagger.reading import ReadOptions
+from tagger.scheme_detection import mark_unknown
 from tagger.sentence import Sentence
 from tagger.training.corpus import digest, hold_out
+from tagger.training.partial import check_partial
 
 
 def own_gold(folder: Path, card: Card, request: Request) -> tuple[list[Sentence], ReadOptions]:
@@ -34,6 +36,8 @@ def own_gold(folder: Path, card: Card, request: Request) -> tuple[list[Sentence]
     request = replace(request, options=replace(data.read_options, **given))
     sentences = [s for path in paths for s in read_labelled(short_name(path), request)[1]]
     if not (data.test or data.dev):
+        if mark_unknown(sentences, data.unknown_tag, card.tagset.scheme.name):
+            check_partial(sentences, card.tagset, ignore)
         sentences = hold_out(sentences, config.train.seed, card.tagset)[1]
         if digest(sentences) != history["dev_sha256"]:
             raise TaggerError(

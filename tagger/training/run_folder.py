@@ -21,6 +21,8 @@ def require_free(folder: Path, force: bool) -> None:
         raise TaggerError(f"{name}: the output is a file. Name a folder.")
     if not folder.is_dir() or not any(folder.iterdir()):
         return
+    if (folder / model_folder.SWEEP).exists():
+        raise TaggerError(f"{name}: the output holds a sweep. Name another for a single run.")
     is_unfinished = (folder / _DRAFT).is_dir()
     if not (is_unfinished or model_folder.is_model(folder)):
         raise TaggerError(
@@ -37,13 +39,13 @@ def require_free(folder: Path, force: bool) -> None:
 @contextmanager
 def claim(named: Path | None, stem: str, force: bool) -> Iterator[tuple[Path, Path]]:
     """The run's folder, and a draft whose files move into it if the block succeeds."""
-    folder = named or Path("runs", stem).absolute()
+    folder = named or next(default_folders(stem))
     is_new = not (named and os.path.lexists(named))
     try:
         if named:
             require_free(folder, force)
         else:
-            folder = _numbered(folder)
+            folder = _numbered(stem)
         draft = folder / _DRAFT
         draft.mkdir(parents=True, exist_ok=True)
         with FileLock(draft / "lock", timeout=0):
@@ -72,10 +74,13 @@ def claim(named: Path | None, stem: str, force: bool) -> Iterator[tuple[Path, Pa
         ) from None
 
 
-def _numbered(folder: Path) -> Path:
-    folder.parent.mkdir(exist_ok=True)
-    for number in count(1):
-        candidate = folder if number == 1 else folder.with_name(f"{folder.name}-{number}")
+def default_folders(stem: str) -> Iterator[Path]:
+    return (Path("runs", stem if n == 1 else f"{stem}-{n}").absolute() for n in count(1))
+
+
+def _numbered(stem: str) -> Path:
+    for candidate in default_folders(stem):
+        candidate.parent.mkdir(exist_ok=True)
         with suppress(FileExistsError):
             candidate.mkdir()
             break

@@ -26,6 +26,7 @@ class Schedule:
     steps_per_epoch: int
     peak_rate: float
     dropout: float
+    swapped: float  # the share of the entities that are replaced in each epoch
 
     @classmethod
     def fit(
@@ -47,7 +48,7 @@ class Schedule:
             # The less text, the sooner it is learned by heart. A character is about half a word.
             halvings = -math.log2(size / 2 if is_characters else size)
             dropout = round(_TYPICAL_DROPOUT + 0.1 * min(2, max(0, halvings)), 2)
-        return cls(epochs, patience, batch, steps, config.lr, dropout)
+        return cls(epochs, patience, batch, steps, config.lr, dropout, config.swap_mentions)
 
     @property
     def steps(self) -> int:

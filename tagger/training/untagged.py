@@ -3,66 +3,103 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from tagger.config import DataConfig
 from tagger.decoding.states import States
-from tagger.errors import Notify, TaggerError, nearest, quote, short_name
+from tagger.errors import Notify, TaggerError, quote, short_name, some
 from tagger.formats import Request, Want, read_labelled
+from tagger.formats.choice import TOKEN_NAMES, is_tag_name, plain_name
 from tagger.formats.paragraphs import DOCUMENT_MARK
 from tagger.formats.source import Source
 from tagger.reading import ReadOptions
+from tagger.scheme_detection import detect_scheme
+from tagger.schemes import UNKNOWN, SchemeName
 from tagger.sentence import Sentence
 from tagger.splitting import Splitter
 from tagger.tagset import TagSet
 
 Dictionary = dict[str, set[str]]
 
+_FORMAT_FLAG = re.compile(r"--from (conll|csv|text|tokens)")
+_LIST = re.compile(r"\w[,;]|[,;]\w")
 _CELLS = re.compile(r"[^ \t]+")
 
 
 def read_untagged(
     paths: Sequence[Path], options: ReadOptions, splitter: Splitter, notify: Notify
 ) -> list[Sentence]:
-    request = Request(Want.GOLD_IF_ANY, options, splitter=splitter, notify=notify)
+    request = Request(Want.GOLD_IF_ANY, options, splitter=splitter)
     sentences = []
     for path in paths:
-        reader, more = read_labelled(short_name(path), request)
-        if any(sentence.tags for sentence in more):
+        try:
+            reader, more = read_labelled(short_name(path), request)
+        except TaggerError as error:  # the flags that it names are not for these files
+            raise TaggerError(_FORMAT_FLAG.sub(r"data.unlabelled_format: \1", str(error))) from None
+        if reader.format == "conll" and reader.has_extras | any(s.tags for s in more):
+            notify(
+                f"{reader.source.name}: read as columns, of which only the tokens are used. For a "
+                "sentence a line, set data.unlabelled_format: tokens"
+            )
+        elif any(sentence.tags for sentence in more):
             notify(f"{reader.source.name}: read as untagged text, so its tags are not used")
         sentences += [Sentence(s.tokens, None, s.source, s.lines) for s in more]
     return sentences
 
 
-def read_dictionary(data: DataConfig, tagset: TagSet | None) -> Dictionary:
-    """A word and the tags that it may have on each line. `tagset`: the tags that there are."""
+def read_dictionary(data: DataConfig) -> list[Sentence]:
+    """Each pair of a word and a tag that it may have, as a sentence of one token."""
     entries = []
     for path in data.dictionary:
         source = Source(short_name(path), data.encoding)
         lines = [(n, x) for chunk in source for n, x in enumerate(chunk.lines(), chunk.first_line)]
         found = [(source, n, *cells) for n, line in lines if (cells := _entry(line))]
+        if found and plain_name(found[0][2]) in TOKEN_NAMES and any(map(_is_title, found[0][3])):
+            del found[0]
         if not found:
             raise TaggerError(f"{source.name}: it holds no words. Is this the right file?")
         entries += found
-    # A line that opens with "#" is a remark, unless what follows are tags.
-    usual = {"#", *(tag for _, _, word, tags in entries if word[0] != "#" for tag in tags)}
-    names = (
-        {tagset.scheme.standard(n): n for n in States(tagset, tagset.scheme).printed}
-        if tagset
-        else {}
-    )
-    dictionary: Dictionary = defaultdict(set)
+    usual = {tag for _, _, word, tags in entries if word[0] != "#" for tag in tags}
+    has_names = not all(map(str.isdecimal, usual))
+    pairs = []
     for source, number, word, tags in entries:
-        if word[0] == "#" and not (tags and usual.issuperset(tags)):
+        # A line that opens with "#" is a remark, unless what follows are tags.
+        if word[0] == "#" and not (tags and {"#", *usual}.issuperset(tags)):
             continue
         if not tags:
             raise source.error(number, f"{quote(word)} has no tags. Put them after a tab or space.")
         for tag in tags:
-            if tagset and tagset.scheme.standard(tag) not in names:
-                advice = f"Did you mean {quote(nearest(tag, names) or '')}?"
-                raise source.error(number, f"data.train has no tag {quote(tag)}. {advice}")
-            dictionary[word].add(names[tagset.scheme.standard(tag)] if tagset else tag)
+            if (tag.isdecimal() and has_names) or (_LIST.search(tag) and "=" not in tag):
+                advice = "After the word come only its tags, with spaces between them."
+                raise source.error(number, f"{quote(tag)} is not a tag. {advice}")
+            pairs.append(Sentence([word], [tag], source.name, number))
+    return pairs
+
+
+def tagset_of(pairs: Sequence[Sentence], declared: SchemeName | None) -> TagSet:
+    """For a dictionary that stands alone."""
+    # Nothing is known of what stands beside a tag, so only its prefix can tell the scheme.
+    apart = [replace(s, tags=[UNKNOWN, *(s.tags or ()), UNKNOWN]) for s in pairs]
+    return TagSet.fit(apart, detect_scheme(apart, declared))
+
+
+def by_word(pairs: Sequence[Sentence], tagset: TagSet) -> Dictionary:
+    """The tags of each word, spelt as the model prints them."""
+    standard = tagset.scheme.standard
+    names = {standard(name): name for name in States(tagset, tagset.scheme).printed}
+    dictionary: Dictionary = defaultdict(set)
+    for pair in pairs:
+        (tag,) = pair.tags or []
+        if standard(tag) not in names:
+            known = some(list(map(quote, names.values())), 6)
+            raise TaggerError(f"{pair.where()}: data.train has no tag {quote(tag)}, only {known}.")
+        dictionary[pair.tokens[0]].add(names[standard(tag)])
     return dict(dictionary)
+
+
+def _is_title(cell: str) -> bool:
+    return is_tag_name(cell) and not cell.isupper()
 
 
 def _entry(line: str) -> tuple[str, list[str]] | None:

@@ -61,6 +61,13 @@ def test_a_new_prediction_drops_the_figures_of_the_old(run, ner_model, sample, t
     assert "onfidence" not in (again := run("predict", f"out.{to}", *arguments)).out and again.out
 
 
+def test_a_users_own_confidence_key_stays(run, ner_model):
+    Path("a.jsonl").write_text('{"tokens": ["Ada"], "confidence": "high"}\n')
+    for flags in ([], [], ["--confidence"]):
+        run("predict", "a.jsonl", "-m", ner_model, "-o", "a.jsonl", *flags)
+        assert '"high"' in Path("a.jsonl").read_text()
+
+
 def test_n_best_needs_json_lines(run, ner_model, sample):
     arguments = ("predict", sample / "dev.conll", "-m", ner_model, "--n-best", "3")
     assert "Add --to jsonl" in run(*arguments).err

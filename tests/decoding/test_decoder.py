@@ -33,7 +33,8 @@ class Case:
         self.sentences = [Sentence(["w"] * n, None, "file", range(1, 9)) for n in LENGTHS]
 
     def predict(self, temperature=1.0, keeps_tags=False, wholes=None, **options):
-        decoder = Decoder(self.tagset, Decoding(**options), temperature, keeps_tags)
+        kept = self.tagset.scheme.name if keeps_tags else None
+        decoder = Decoder(self.tagset, Decoding(**options, kept_scheme=kept), temperature)
         decoded = decoder.decode(self.chain, self.sentences)
         return assemble(wholes or self.sentences, decoded, decoder, " ")
 
@@ -158,6 +159,18 @@ def test_the_partial_loss_sums_over_what_is_allowed_and_has_its_gradient(scheme)
     moved, _ = restriction.loss(Chain(emissions, case.chain.offsets, transitions), codes)
     change = sum((part * step).sum() for part, step in zip(gradient, steps, strict=True))
     assert moved.sum() - losses.sum() == pytest.approx(change, rel=1e-4)
+
+
+@pytest.mark.parametrize(("own", "printed"), [("iob1", "iobes"), ("bilou", "iob1")])
+def test_kept_tags_and_printed_tags_may_differ_in_scheme(own, printed):
+    case, source, target = Case(own, 1), Scheme(own), Scheme(printed)
+    agreeing = hide_tags(case, 1)
+    found = case.predict(keeps_tags=True, scheme=printed, confidence=True)
+    for paths, prediction in zip(agreeing, found, strict=True):
+        total = sum(paths.values())
+        respelt = {tuple(target.tags(source.spans(t), len(t))): p / total for t, p in paths.items()}
+        assert tuple(prediction.tags) == next(iter(respelt))
+        check_confidence(prediction, respelt)
 
 
 def test_kept_tags_that_no_path_has_are_refused_by_line():

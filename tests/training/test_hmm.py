@@ -144,6 +144,23 @@ def test_a_dictionary_names_the_states_and_binds_its_words(train):
     assert second.confidence == pytest.approx([1, 1, 1])
 
 
+def test_a_dictionary_of_span_tags_gives_entities(train):
+    Path("text.txt").write_text("She left New York\nShe left Oslo\n" * 5)
+    Path("tags.txt").write_text("word\ttag\nShe O\nleft O\nNew B-LOC\nYork I-LOC\nOslo B-LOC\n")
+    tagger = train(data={"unlabelled": "text.txt", "dictionary": "tags.txt"})
+    assert [e.text for e in tagger.tag_text(["She left New York"])[0].entities] == ["New York"]
+
+
+@pytest.mark.parametrize("line", ["can\tNOUN\t120", "can NOUN,VERB", "can"])
+def test_a_dictionary_holds_only_tags(run, line):
+    Path("text.txt").write_text("the can rusts here\n")
+    Path("tags.txt").write_text(f"the DET\n{line}\n")
+    Path("c.yaml").write_text(
+        "data: {unlabelled: text.txt, dictionary: tags.txt}\nmodel: {type: hmm}"
+    )
+    assert "error: tags.txt:2:" in run("train", "c.yaml").err
+
+
 def test_a_supervised_model_is_a_distribution_and_knows_endings(train):
     stems = ["walk", "talk", "jump", "play", "look", "kick"]
     rows = (

@@ -146,10 +146,33 @@ def test_columns_from_python(with_column):
     assert tagger.tag([["y", "y"]], columns={2: [["VB", "NN"]]})[0].tags == ["action", "thing"]
     with pytest.raises(TaggerError, match="reads the column"):
         tagger.tag([["y"]])
-    with pytest.raises(ValueError, match="an item for each token"):
+    with pytest.raises(ValueError, match="a string for each token"):
         tagger.tag([["y"]], columns={2: [["VB", "NN"]]})
 
 
 def test_the_tag_column_cannot_be_a_feature(run, with_column):
     result = run("train", "c.yaml", "--force", "--set", "data.tag_column=2")
-    assert result.status == 1 and "holds the tokens or the tags" in result.err
+    assert result.status == 1 and "column 2 holds the tags" in result.err
+    result = run("train", "c.yaml", "--force", "--set", "model.features=column:3")
+    assert result.status == 1 and "column 3 holds the tags" in result.err
+
+
+def test_gold_tags_never_stand_in_for_an_open_column(run):
+    rows = (
+        f"w{n}\tlemma{n}\t{'B-X' if n % 3 else 'O'}\n" + "\n" * (n % 4 == 0) for n in range(300)
+    )
+    Path("t.conll").write_text("".join(rows))
+    Path("c.yaml").write_text("data: {train: t.conll}\nmodel: {type: linear, features: column:2}")
+    assert run("train", "c.yaml", "--set=train.l1=0").status == 0
+    Path("two.conll").write_text("w1\tB-X\nw3\tO\n")
+    assert "holds the tokens or the tags" in run("predict", "two.conll").err
+
+
+@pytest.mark.parametrize(("name", "fires"), [("word=don’t", True), ("lower=Don't", False)])
+def test_a_given_weight_fires_or_is_refused(run, name, fires):
+    Path("t.conll").write_text("a A\nb Z\n\n" * 5)
+    model = f"{{type: linear, features: [word, lower], weights: {{{name}: {{Z: 50}}}}}}"
+    Path("c.yaml").write_text(f"data: {{train: t.conll}}\nmodel: {model}\noutput: m", "utf-8")
+    result = run("train", "c.yaml")
+    assert ("no token has" not in result.err) == fires
+    assert not fires or Tagger.load("m").tag([["don’t"]])[0].tags == ["Z"]

@@ -1,0 +1,107 @@
+"""Rank the training labels that a model which never saw them finds least likely."""
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tagger.arrays import Floats, Ints
+from tagger.chain import Chain
+from tagger.config import Config
+from tagger.decoding.restriction import Restriction
+from tagger.decoding.states import States
+from tagger.errors import Notify, TaggerError, counted, ignore
+from tagger.models import folder as model_folder
+from tagger.predictor import Tagger
+from tagger.sentence import Sentence
+from tagger.tagset import TagSet
+from tagger.training.calibration import fit_temperature
+from tagger.training.corpus import load_corpus
+from tagger.training.fitting import DevScore, progress
+from tagger.training.pretrained import with_vectors
+from tagger.training.run import TRAINERS
+
+Suspect = dict[str, Any]
+
+_DEV_SENTENCES = 1000  # of a fold, to choose the epoch and the temperature
+_CONTEXT = 5  # tokens to each side
+
+
+def audit(config: Config, folds: int, notify: Notify, say: Notify) -> dict[str, Any]:
+    """What `audit --json` prints."""
+    corpus = load_corpus(config, notify, holds_out=False)
+    sentences = corpus.train
+    if len(sentences) < max(folds, 3):
+        raise TaggerError(
+            f"data.train: {counted(len(sentences), 'tagged sentence')} cannot be cut into {folds} "
+            "folds. The audit needs tagged data, and more of it or fewer --folds."
+        )
+    fold_of = _folds(sentences, folds, config.train.seed)
+    suspects: list[Suspect] = []
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        corpus = with_vectors(corpus, config, Path(folder, model_folder.VECTORS), say)
+        for fold in range(folds):
+            held = [s for s, own in zip(sentences, fold_of, strict=True) if own == fold]
+            rest = [s for s, own in zip(sentences, fold_of, strict=True) if own != fold]
+            part = replace(corpus, train=rest, dev=held[:: -(-len(held) // _DEV_SENTENCES)])
+            model = TRAINERS[config.model.type](config, part, ignore).model
+            say(f"{progress('fold', fold + 1, folds)}  {DevScore.of(model, part)}")
+            tagger = Tagger(corpus.card, model)
+            temperature = fit_temperature(tagger, part.dev)
+            for window in tagger.windows(held):
+                chain = model.chain(window).tempered(temperature)
+                suspects += _suspects(window, chain, corpus.card.tagset)
+    suspects.sort(key=lambda suspect: -suspect["probability"])
+    return {"folds": folds, "sentences": len(sentences), "suspects": suspects}
+
+
+def _folds(sentences: Sequence[Sentence], folds: int, seed: int) -> list[int]:
+    return (np.random.default_rng(seed).permutation(len(sentences)) % folds).tolist()  # type: ignore[no-any-return]
+
+
+def _suspects(sentences: list[Sentence], chain: Chain, tagset: TagSet) -> Iterator[Suspect]:
+    """Each stretch where the best path leaves the given one."""
+    restriction = Restriction(tagset)
+    # Unknown tags are filled in as the model would, so that only the known ones can be at odds.
+    known = restriction.chain(chain, restriction.encode(sentences))
+    given, proposed = restriction.states.tags[known.viterbi().tags], chain.viterbi().tags
+    lows, highs = _stretches(given, proposed, tagset)
+    paths, states = (given, proposed), States(tagset, tagset.scheme)
+    chances = [_chances(chain, path, lows, highs) for path in paths]
+    tags = [states.spell(states.path(path, chain.offsets)) for path in paths]
+    owners = chain.offsets.searchsorted(lows, "right") - 1
+    for low, high, owner, *pair in zip(lows, highs, owners, *chances, strict=True):
+        sentence, start = sentences[owner], int(low - chain.offsets[owner])
+        end, tokens = start + int(high - low), sentence.tokens
+        yield {
+            "where": sentence.where(start),
+            "tokens": tokens[start:end],
+            "given": (sentence.tags or [])[start:end],
+            "proposed": tags[1][low:high],
+            "probability": float(pair[1]),
+            "given_probability": float(pair[0]),
+            "before": tokens[max(0, start - _CONTEXT) : start],
+            "after": tokens[end : end + _CONTEXT],
+        }
+
+
+def _stretches(one: Ints, other: Ints, tagset: TagSet) -> tuple[Ints, Ints]:
+    """The rows, from and to, of what differs. No span of either path reaches out of a stretch."""
+    joins = np.zeros(len(one) + 1, np.int64)
+    for path in (one, other):
+        first, last, _ = tagset.spans_in(path)
+        joins[first + 1] += 1
+        joins[last + 1] -= 1
+    cuts = (joins.cumsum() == 0).nonzero()[0]
+    differs = np.logical_or.reduceat(one != other, cuts[:-1])
+    return cuts[:-1][differs], cuts[1:][differs]
+
+
+def _chances(chain: Chain, path: Ints, lows: Ints, highs: Ints) -> Floats:
+    """The probability of each stretch of the path."""
+    steps, marginals = chain.steps_back(path, path), chain.marginals()
+    inner = np.array([steps[a : b - 1].prod() for a, b in zip(lows, highs, strict=True)])
+    return (inner * marginals[highs - 1, path[highs - 1]]).clip(max=1)  # type: ignore[no-any-return]

@@ -1,0 +1,66 @@
+"""Bring the vectors that a config names into one file, and check that they suit the corpus."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from tqdm import tqdm
+
+from tagger.arrays import Floats, Ints
+from tagger.config.schema import HUB, Config
+from tagger.errors import Notify, TaggerError, printable, short_name
+from tagger.features.spelling import clean
+from tagger.training.corpus import Corpus
+from tagger.vectors import Pretrained
+from tagger.vectors.files import read_vectors
+from tagger.vectors.hub import read_pieces
+from tagger.vectors.rows import Rows
+from tagger.vectors.tables import PieceTable, Table, WordTable, digests
+
+_LEAST_COVERAGE = 0.02  # of the distinct words
+
+
+def with_vectors(corpus: Corpus, config: Config, path: Path, say: Notify) -> Corpus:
+    """`path` is for the file that will hold them."""
+    if config.model.type != "neural" or not config.model.vectors:
+        return corpus
+    path.unlink(missing_ok=True)
+    words = corpus.words
+    # Digits and punctuation are in the vectors of any language, so they say nothing.
+    worded = Counter({w: n for w, n in words.items() if any(map(str.isalpha, w))}) or words
+    distinct, counts = list(map(clean, worded)), np.array(list(worded.values()))
+    tables = []
+    for source in config.model.vectors:
+        name = printable(source if source.startswith(HUB) else short_name(Path(source)))
+        tables.append(table := load_table(source, path))
+        covered = np.unique(table.find(distinct)[1])
+        share, of_tokens = len(covered) / len(distinct), counts[covered].sum() / counts.sum()
+        found = (
+            f"{share:.1%} of the distinct training words, and {of_tokens:.1%} of the running ones"
+        )
+        if share < _LEAST_COVERAGE:
+            raise TaggerError(
+                f"{name}: it has only {found}. Name vectors of this language, in UTF-8."
+            )
+        rows, width = table.rows.numbers.shape
+        say(f"vectors: {name}, {rows:,} of width {width}, covers {found}")
+    return replace(corpus, pretrained=Pretrained(tables))
+
+
+def load_table(source: str, path: Path) -> Table:
+    if source.startswith(HUB) or Path(source).is_dir():
+        tokenizer, unknown, vectors = read_pieces(source.removeprefix(HUB))
+        return PieceTable(Rows.append(path, [vectors]), tokenizer, unknown)
+    keys: list[Ints] = []
+
+    def blocks() -> Iterator[Floats]:
+        with tqdm(desc="vectors", unit="", unit_scale=True, leave=False, disable=None) as bar:
+            for words, vectors in read_vectors(Path(source)):
+                keys.append(digests(clean(word.decode(errors="replace")) for word in words))
+                bar.update(len(words))
+                yield vectors
+
+    rows = Rows.append(path, blocks())
+    return WordTable(rows, *np.unique(np.concatenate(keys), return_index=True))  # the first wins
