@@ -4,12 +4,12 @@ import argparse
 import compileall
 import re
 
-from scripts.bench import accuracy, classical, commands, layer, models, speed
+from scripts.bench import accuracy, classical, commands, layer, models, speed, vectors
 from scripts.bench.harness import CORPORA, ROOT, WORK
 
 PARTS = {
     module.__name__.rpartition(".")[2]: module
-    for module in (layer, speed, commands, accuracy, classical, models)
+    for module in (layer, speed, commands, accuracy, classical, models, vectors)
 }
 PAGES = [ROOT / "docs" / name for name in ("performance.md", "models.md")]
 

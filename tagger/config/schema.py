@@ -81,7 +81,7 @@ class ModelConfig(_Section):
     vectors: Annotated[tuple[str, ...], _text(lambda source: (source,))] = ()
     word_size: Width = 64
     character_filters: Width = 64
-    units: Width = 80
+    units: Width = Field(default_factory=lambda given: 128 if given.get("vectors") else 80)
     features: Annotated[
         tuple[str, ...], _text(lambda texts: texts.split(",")), AfterValidator(_templates)
     ] = (DEFAULT,)
@@ -103,7 +103,7 @@ class TrainConfig(_Section):
     lr: Annotated[float, Field(gt=0)] = 4e-3
     batch_tokens: Count | None = None
     dropout: Share | None = None
-    swap_mentions: Annotated[float, Field(ge=0, le=1)] = 0
+    swap_mentions: Annotated[float, Field(ge=0, le=1)] | None = None
     l1: Penalty = 0.05
     l2: Penalty = 0.1
     tolerance: Annotated[float, Field(ge=0)] = 1e-4

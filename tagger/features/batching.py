@@ -13,7 +13,7 @@ from tagger.tagset import TagSet
 
 _LENGTH_JITTER = 0.1  # so that a sentence has other companions in each epoch
 _BIGRAM_FORGETTING = 10  # a rare bigram gives away its sentence, and teaches nothing
-_WORD_FORGETTING = 1
+_PRETRAINED_FORGETTING = 4  # a rare word is better known by its pretrained vector
 
 
 class Batch(NamedTuple):
@@ -35,14 +35,17 @@ class TrainingSet:
         lookups = self._forms.lookups
         form_counts = np.repeat(np.bincount(self._ids), lookups.shape[1])
         self._counts = np.bincount(lookups.ravel(), form_counts, vocabulary.size)
+        of_words = _PRETRAINED_FORGETTING if vocabulary.pretrained.width else 1
         self._forgetting = np.array(
-            [_BIGRAM_FORGETTING if "bigram" in v else _WORD_FORGETTING for v in vocabulary.views]
+            [_BIGRAM_FORGETTING if "bigram" in v else of_words for v in vocabulary.views]
         )
 
     def with_swapped_mentions(
         self, share: float, tagset: TagSet, random: np.random.Generator
     ) -> "TrainingSet":
         """The same sentences, with a share of the entities replaced by others of their label."""
+        if not share:
+            return self
         first, last, labels = tagset.spans_in(self._codes)
         cuts = np.union1d(self._offsets, np.concatenate([first, last + 1]))
         pieces, own = np.arange(len(cuts) - 1), cuts.searchsorted(first)

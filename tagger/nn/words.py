@@ -11,7 +11,7 @@ from tagger.features.vocabulary import PADDING, RESERVED_CHARACTERS, Vocabulary
 _CHARACTER_SIZE = 24
 _WINDOW = 3
 _PRETRAINED_SIZE = 128
-_PRETRAINED_SCALE = 0.3
+_PRETRAINED_SCALE = 0.2
 
 
 class WordEncoder(nn.Module):

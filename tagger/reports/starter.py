@@ -1,5 +1,7 @@
 """A short commented config for a corpus."""
 
+import unicodedata
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
@@ -7,9 +9,12 @@ from typing import Any
 import yaml
 
 from tagger.config import TrainConfig
+from tagger.config.schema import HUB
 from tagger.errors import counted, printable, some
 from tagger.reading import ReadOptions
 from tagger.training.corpus import Corpus
+
+_ENGLISH_THE = 0.01  # of all tokens; in prose it is about 0.05
 
 
 def starter_config(paths: Mapping[str, str], options: ReadOptions, corpus: Corpus) -> str:
@@ -39,12 +44,26 @@ def starter_config(paths: Mapping[str, str], options: ReadOptions, corpus: Corpu
     lines += [
         "model:",
         "  type: neural  # linear and hmm train in seconds, and score lower",
+        f"  # vectors: {HUB}{_vectors_for(corpus)}  # often points better; needs the extra `hub`",
         "train:",
         "  seed: 1",
         f"  # epochs: {schedule.epochs}  # the default for this much data",
         "# output: runs/my-run  # default: runs/<this file's name>, numbered if taken",
     ]
     return "\n".join([*lines, ""])
+
+
+def _vectors_for(corpus: Corpus) -> str:
+    """A hub model that suits the corpus's script."""
+    letters = Counter(c for word in corpus.words for c in word if c.isalpha())
+    total = letters.total()
+    han = sum(n for c, n in letters.items() if unicodedata.name(c, "").startswith("CJK"))
+    kana = sum(n for c, n in letters.items() if unicodedata.name(c, "").startswith("HIRAGANA"))
+    if 2 * han > total > 50 * kana:
+        return "google-bert/bert-base-chinese"
+    # Many languages share English's letters, but not its commonest word.
+    is_english = corpus.words["the"] > _ENGLISH_THE * corpus.words.total()
+    return f"google-bert/bert-base-{'uncased' if is_english else 'multilingual-cased'}"
 
 
 def _scalar(value: Any) -> str:

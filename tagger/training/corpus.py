@@ -59,7 +59,8 @@ class Corpus:
         return is_cut_into_characters(self.words)
 
     def schedule(self, config: TrainConfig) -> Schedule:
-        return Schedule.fit(config, self.words.total(), len(self.train), self.is_characters)
+        sizes = self.words.total(), len(self.train)
+        return Schedule.fit(config, *sizes, self.is_characters, bool(self.pretrained))
 
 
 def load_corpus(config: Config, notify: Notify = ignore, holds_out: bool = True) -> Corpus:

@@ -39,5 +39,8 @@ def fit_neural(config: Config, corpus: Corpus, say: Notify) -> Fitted:
         if stopping.should_stop and epoch < schedule.epochs:
             say(f"stopping early: no better dev score in {counted(schedule.patience, 'epoch')}")
             break
-    chosen = {k: getattr(schedule, k) for k in ("epochs", "patience", "batch_tokens", "dropout")}
+    chosen = {
+        k: getattr(schedule, k)
+        for k in ("epochs", "patience", "batch_tokens", "dropout", "swap_mentions")
+    }
     return Fitted(best, trainer.parts, {"best_epoch": best_epoch, "epochs": epochs}, chosen)

@@ -66,7 +66,7 @@ class NeuralTrainer:
     def run_epoch(self, epoch: int, advance: Callable[[int], object]) -> float:
         """Train on all sentences once, and return the mean loss a token. Epochs count from 1."""
         random = np.random.default_rng([self._seed, epoch])
-        data = self._data.with_swapped_mentions(self._schedule.swapped, self._tagset, random)
+        data = self._data.with_swapped_mentions(self._schedule.swap_mentions, self._tagset, random)
         groups = data.groups(SHARDS * self._schedule.steps_per_epoch, random)
         shards = list(zip(repeat(data), groups, random.spawn(len(groups))))
         loss, tokens = 0.0, 0

@@ -14,6 +14,7 @@ _TYPICAL_TOKENS = 200_000
 _TYPICAL_EPOCHS = 16
 _TYPICAL_BATCH = 800
 _TYPICAL_DROPOUT = 0.3
+_SWAPPED = 0.3
 _MOST_EPOCHS = 60
 _WARM_UP_STEPS = 100
 
@@ -26,11 +27,16 @@ class Schedule:
     steps_per_epoch: int
     peak_rate: float
     dropout: float
-    swapped: float  # the share of the entities that are replaced in each epoch
+    swap_mentions: float  # the share of the entities that are replaced in each epoch
 
     @classmethod
     def fit(
-        cls, config: TrainConfig, tokens: int, sentences: int, is_characters: bool
+        cls,
+        config: TrainConfig,
+        tokens: int,
+        sentences: int,
+        is_characters: bool,
+        has_vectors: bool = False,
     ) -> "Schedule":
         """The config's values, and for those that it leaves out, what suits the corpus's size."""
         size = tokens / _TYPICAL_TOKENS
@@ -48,7 +54,10 @@ class Schedule:
             # The less text, the sooner it is learned by heart. A character is about half a word.
             halvings = -math.log2(size / 2 if is_characters else size)
             dropout = round(_TYPICAL_DROPOUT + 0.1 * min(2, max(0, halvings)), 2)
-        return cls(epochs, patience, batch, steps, config.lr, dropout, config.swap_mentions)
+        swapped = config.swap_mentions
+        if swapped is None:
+            swapped = _SWAPPED if has_vectors and not is_characters else 0.0
+        return cls(epochs, patience, batch, steps, config.lr, dropout, swapped)
 
     @property
     def steps(self) -> int:

@@ -16,6 +16,7 @@ def test_score_table(run):
         ["overall", "100.00", "50.00", "66.67", "2"],
         [],
         ["accuracy", "50.00", "on", "2", "tokens", "in", "1", "sentence"],
+        "errors: 1 missed, 0 spurious, 0 wrong label, 0 wrong boundary".split(),  # noqa: SIM905
     ]
 
 

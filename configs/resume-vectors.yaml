@@ -1,0 +1,3 @@
+extends: resume.yaml
+model:
+  vectors: hf:google-bert/bert-base-chinese
