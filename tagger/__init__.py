@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from tagger.errors import TaggerError
     from tagger.nn.crf import CRF
+    from tagger.pipeline import tag_file
     from tagger.predictor import Tagger
     from tagger.sentence import Entity, Prediction
 
-__all__ = ["CRF", "Entity", "Prediction", "Tagger", "TaggerError"]
+__all__ = ["CRF", "Entity", "Prediction", "Tagger", "TaggerError", "__version__", "tag_file"]
+__version__ = "0.1.0"
 
 # Imported on first use: torch alone takes a second.
 _HOMES = {
@@ -18,6 +20,7 @@ _HOMES = {
     "Prediction": "tagger.sentence",
     "Tagger": "tagger.predictor",
     "TaggerError": "tagger.errors",
+    "tag_file": "tagger.pipeline",
 }
 
 

@@ -17,6 +17,10 @@ class NoTagsError(TaggerError):
     """A file that should be tagged holds only tokens."""
 
 
+class DivergedError(TaggerError):
+    """Training has left the finite numbers."""
+
+
 @contextmanager
 def needs_extra(extra: str, purpose: str) -> Iterator[None]:
     """Around the import of a library that only an install extra brings."""

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from tagger.arrays import Floats
-from tagger.config import load_config
 from tagger.decoding.states import States
 from tagger.evaluation.scores import headline
 from tagger.models import folder as model_folder
+from tagger.models.saved_config import saved_config
 from tagger.predictor import Tagger
 
 
@@ -42,12 +42,13 @@ def _run(folder: Path) -> dict[str, Any]:
     """What the folder says of its training. A model predicts without these files."""
     facts: dict[str, Any] = {}
     if (folder / model_folder.CONFIG).exists():
-        config = load_config(folder / model_folder.CONFIG, must_exist=False)
+        config = saved_config(folder)
         facts["model"] = config.model.model_dump(mode="json", exclude_unset=True)
         facts["data"] = config.data.model_dump(mode="json", exclude_unset=True)
     if (folder / model_folder.HISTORY).exists():
         with model_folder.reading(path := folder / model_folder.HISTORY):
             history = model_folder.read_json(path)
+            facts["interrupted"] = bool(history.get("interrupted"))
             facts["history"] = [{k: float(v) for k, v in e.items()} for e in history["epochs"]]
             facts["training"] = {
                 k: int(history.get(k, 0)) for k in ("tokens", "sentences", "best_epoch")

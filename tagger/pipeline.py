@@ -4,13 +4,14 @@ import heapq
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from operator import itemgetter
-from typing import NamedTuple
+from os import PathLike, fspath
+from typing import Any, NamedTuple
 
 from tagger.decoding import Decoding
 from tagger.errors import Notify, TaggerError, ignore, printable
 from tagger.formats import WRITERS, Block, EditableBlock, Want, open_corpus
 from tagger.formats.jsonl_output import JsonlWriter
-from tagger.formats.output import for_terminal
+from tagger.formats.output import for_terminal, open_output
 from tagger.parallel import map_in_order
 from tagger.predictor import Tagger
 from tagger.reading import Format, ReadOptions, Target
@@ -126,6 +127,15 @@ class Pipeline:
         marks = {UNKNOWN_MARK, "_"}.difference(card.tagset.labels)
         marks.add(self.options.unknown_tag or card.unknown_tag or UNKNOWN)
         return [UNKNOWN if tag in marks else tag for tag in tags]
+
+
+def tag_file(
+    tagger: Tagger, source: str | PathLike[str], target: str | PathLike[str], **options: Any
+) -> None:
+    """What `tagger predict SOURCE -o TARGET` does. `options` are the fields of `Decoding`."""
+    with open_output(fspath(target)) as write:
+        for text in Pipeline(tagger, ReadOptions(), Decoding(**options)).run([fspath(source)]):
+            write(text)
 
 
 def _apart(block: Block) -> Block:

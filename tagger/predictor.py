@@ -22,8 +22,8 @@ from tagger.formats import Landmark
 from tagger.formats.column import Column
 from tagger.formats.evidence import fits, missing_evidence
 from tagger.formats.text import cut_text
-from tagger.models.base import Card, Model
-from tagger.models.folder import load_card, load_model
+from tagger.models.base import Card, Model, Parts
+from tagger.models.folder import load_card, load_parts, model_of
 from tagger.models.hmm import HmmModel
 from tagger.parallel import default_threads, map_in_order
 from tagger.reading import ColumnKey
@@ -40,6 +40,8 @@ _ONE_HUGE_WINDOW = threading.Lock()  # one very long sentence can take hundreds 
 class Tagger:
     """A trained model, ready to tag. A sentence's tags do not depend on the others in a call."""
 
+    _source: tuple[Path, Card, Parts, int | None]
+
     def __init__(self, card: Card, model: Model, threads: int | None = None) -> None:
         if threads is not None and threads < 1:
             raise ValueError(f"threads must be at least 1, not {threads}")
@@ -52,7 +54,17 @@ class Tagger:
     def load(cls, folder: str | os.PathLike[str], threads: int | None = None) -> "Tagger":
         """Open a folder that `tagger train` made. By default it uses all the cores it may."""
         card = load_card(Path(folder))
-        return cls(card, load_model(Path(folder), card), threads)
+        return cls._of(Path(folder), card, load_parts(Path(folder), card), threads)
+
+    @classmethod
+    def _of(cls, folder: Path, card: Card, parts: Parts, threads: int | None) -> "Tagger":
+        tagger = cls(card, model_of(folder, card, parts), threads)
+        tagger._source = folder, card, parts, threads
+        return tagger
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle holds the whole model, so a worker needs no access to its folder."""
+        return self._of, self._source
 
     def tag(
         self,

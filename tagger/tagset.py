@@ -44,6 +44,11 @@ class TagSet:
             numbers[start:end] = [single] if end - start == 1 else [begin, *between, last]
         return numbers
 
+    def numbers_of(self, other: "TagSet") -> Ints:
+        """Where the tags of a smaller set stand in this one."""
+        numbers = {name: number for number, name in enumerate(self.names)}
+        return np.array([numbers[name] for name in other.names])
+
     def spans_in(self, numbers: Ints) -> tuple[Ints, Ints, Ints]:
         """The first row, last row and label of each span on legal paths. Other numbers are none."""
         labels, roles = np.divmod(numbers, len(SPAN_ROLES))

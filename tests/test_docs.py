@@ -29,6 +29,31 @@ def test_the_readme_and_the_python_page():
     Path("runs/demo").symlink_to("ner")
     code = "\n".join(examples("README.md", "python") + examples("docs/python.md", "python"))
     assert "LOC Lima" in output_of(sys.executable, "-c", code)
+    Path("scripts").symlink_to(ROOT / "scripts")
+    (exporting,) = examples("docs/deploying.md", "sh")
+    assert "B-LOC" in output_of("bash", "-eo", "pipefail", "-c", exporting)
+    for name in ("test.conll", "gold.conll"):
+        Path(name).symlink_to("data/sample/test.conll")
+    output_of("tagger", "predict", "gold.conll", "-o", "predicted.conll")
+    scoring = "".join(examples("docs/scoring.md", "sh"))
+    assert output_of("bash", "-eo", "pipefail", "-c", scoring).count("overall") == 5
+
+
+def test_the_experiments_page():
+    Path("data").symlink_to(ROOT / "data")
+    (config,) = examples("docs/experiments.md", "yaml")
+    Path("grid.yaml").write_text(config)
+    out = output_of("bash", "-eo", "pipefail", "-c", "".join(examples("docs/experiments.md", "sh")))
+    assert (out.count("dev F1"), out.count("significant"), out.count(" -> ")) == (2, 1, 5)
+
+
+def test_every_link_leads_somewhere():
+    for page in [ROOT / "README.md", ROOT / "data" / "README.md", *ROOT.glob("docs/*.md")]:
+        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+            target = page.parent / path if path else page
+            assert target.exists(), (page, path)
+            titles = re.findall("(?m)^#+ (.*)", target.read_text("utf-8")) if anchor else [""]
+            assert anchor in [re.sub(r"[^\w -]", "", t.lower()).replace(" ", "-") for t in titles]
 
 
 def test_the_models_page():

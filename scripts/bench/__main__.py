@@ -4,12 +4,22 @@ import argparse
 import compileall
 import re
 
-from scripts.bench import accuracy, classical, commands, layer, models, speed, vectors
+from scripts.bench import (
+    accuracy,
+    classical,
+    commands,
+    layer,
+    lifecycle,
+    models,
+    speed,
+    trust,
+    vectors,
+)
 from scripts.bench.harness import CORPORA, ROOT, WORK
 
 PARTS = {
     module.__name__.rpartition(".")[2]: module
-    for module in (layer, speed, commands, accuracy, classical, models, vectors)
+    for module in (layer, speed, commands, accuracy, classical, models, vectors, trust, lifecycle)
 }
 PAGES = [ROOT / "docs" / name for name in ("performance.md", "models.md")]
 

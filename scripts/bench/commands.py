@@ -48,11 +48,19 @@ def _time_all(path: Path) -> dict[str, float]:
     jobs |= {
         "`Tagger.tag`": (*python, "tag", MODEL, named("tok")),
         "`Tagger.tag_text`": (*python, "tag_text", MODEL, named("txt")),
+        "`predict --confidence`": (*predict, path, "--confidence"),
+        "`predict --decode posterior`": (*predict, path, "--decode=posterior"),
+        "`predict --n-best 3`": (*predict, path, "--n-best=3", "--to=jsonl"),
+        "`predict --least-certain 100`": (*predict, path, "--least-certain=100"),
+        "`predict --to html`": (*predict, path, "--to=html"),
         "`eval`": (TAGGER, "eval", "--model", MODEL, gold),
         "`score`": (TAGGER, "score", named("both.conll")),
+        "`compare`, two files": (TAGGER, "compare", *[named("both.conll")] * 2, "--gold", gold),
         "`check`": (TAGGER, "check", gold),
         "`convert --to jsonl`": (TAGGER, "convert", gold, "--to", "jsonl"),
         "`convert --scheme iobes`": (TAGGER, "convert", gold, "--scheme", "iobes"),
         "`init`": (TAGGER, "init", gold),
+        "`inspect`": (TAGGER, "inspect", "--model", MODEL),
+        "`export`": (TAGGER, "export", "exported.onnx", "--model", MODEL),
     }
     return {name: typical(*job).seconds for name, job in jobs.items()}

@@ -9,10 +9,10 @@ import torchcrf
 from safetensors.torch import load_file
 
 from tagger.arrays import offsets_of
-from tagger.config import load_config
 from tagger.decoding.states import States
 from tagger.features.vocabulary import Vocabulary, forms_of
 from tagger.models import folder as model_folder
+from tagger.models.saved_config import saved_config
 from tagger.nn.network import Network
 
 _FORBIDDEN = -1e4
@@ -20,7 +20,7 @@ _FORBIDDEN = -1e4
 
 @torch.no_grad()
 def torch_tags(folder: Path, sentences: list[list[str]]) -> Iterator[list[str]]:
-    config = load_config(folder / model_folder.CONFIG, must_exist=False).model
+    config = saved_config(folder).model
     tagset = model_folder.load_card(folder).tagset
     vocabulary = Vocabulary(**model_folder.read_json(folder / model_folder.VOCABULARY))
     weights = load_file(folder / model_folder.WEIGHTS)

@@ -1,13 +1,17 @@
 """The command line. Each command imports what it needs when it runs, so that start-up is quick."""
 
+from typing import Annotated
+
 import typer
 
+from tagger import __version__
 from tagger.cli import (
     audit,
     check,
     compare,
     convert,
     evaluate,
+    export,
     init,
     inspect,
     predict,
@@ -32,3 +36,22 @@ app.command("init")(init.command)
 app.command("inspect")(inspect.command)
 app.command("compare")(compare.command)
 app.command("audit")(audit.command)
+app.command("export")(export.command)
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"tagger {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool | None,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the version."
+        ),
+    ] = None,
+) -> None:
+    pass

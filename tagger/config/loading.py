@@ -18,13 +18,11 @@ SWEEP = "sweep."
 SEEDS = "train.seeds"
 
 
-def load_config(
-    path: Path, overrides: Sequence[str] = (), must_exist: bool = True, notify: Notify = ignore
-) -> Config:
-    """One run, without any sweep. `must_exist`: refuse a data file that is not there, by line."""
+def load_config(path: Path, overrides: Sequence[str] = (), notify: Notify = ignore) -> Config:
+    """One run, without any sweep."""
     settings = load_settings(path, overrides)
     single = {key: setting for key, setting in settings.items() if not is_swept(key)}
-    return validate(path, single, must_exist, notify)
+    return validate(path, single, True, notify)
 
 
 def load_settings(path: Path, overrides: Sequence[str]) -> dict[str, Setting]:
@@ -42,6 +40,7 @@ def is_swept(key: str) -> bool:
 
 
 def validate(path: Path, settings: dict[str, Setting], must_exist: bool, notify: Notify) -> Config:
+    """`must_exist`: refuse a data file that is not there, by the line that names it."""
     tree: dict[str, Any] = {"data": {}}
     for key, setting in settings.items():
         section, _, name = key.rpartition(".")
@@ -55,7 +54,8 @@ def validate(path: Path, settings: dict[str, Setting], must_exist: bool, notify:
         found = settings.get(error.key)
         where = found.inner.get(error.inner, found.where) if found else printable(str(path))
         raise TaggerError(f"{where}: {error}") from None
-    for key in settings:
+    # A model that is gone on from brings its own type.
+    for key in settings if "model.type" in settings or not config.train.init_from else ():
         if not applies(key, config.model.type):
             notify(
                 f"{settings[key].where}: {key} has no effect on a model of type {config.model.type}"
@@ -74,7 +74,7 @@ def _typed(key: str, setting: Setting, must_exist: bool) -> Any:
         return [_path(name, setting, must_exist) for name in names]
     if key == "model.vectors":
         return [n if n.startswith(HUB) else _vectors_path(n, setting, must_exist) for n in names]
-    if key == "output" and isinstance(value, str):
+    if key in ("output", "train.init_from") and isinstance(value, str):
         return _path(value, setting, must_exist=False)
     return value
 

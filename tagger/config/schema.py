@@ -98,9 +98,10 @@ class ModelConfig(_Section):
 
 class TrainConfig(_Section):
     seed: Annotated[int, Field(ge=0, lt=2**63)] = 1
+    init_from: Path | None = None
     epochs: Count | None = None
     patience: Count | None = None
-    lr: Annotated[float, Field(gt=0)] = 4e-3
+    lr: Annotated[float, Field(gt=0)] | None = None
     batch_tokens: Count | None = None
     dropout: Share | None = None
     swap_mentions: Annotated[float, Field(ge=0, le=1)] | None = None

@@ -13,14 +13,15 @@ from tagger.chain import Chain
 from tagger.config import Config
 from tagger.decoding.restriction import Restriction
 from tagger.decoding.states import States
-from tagger.errors import Notify, TaggerError, counted, ignore
+from tagger.errors import Notify, TaggerError, counted
 from tagger.models import folder as model_folder
 from tagger.predictor import Tagger
 from tagger.sentence import Sentence
 from tagger.tagset import TagSet
+from tagger.training.base_model import inheriting
 from tagger.training.calibration import fit_temperature
 from tagger.training.corpus import load_corpus
-from tagger.training.fitting import DevScore, progress
+from tagger.training.fitting import DevScore, Job, progress
 from tagger.training.pretrained import with_vectors
 from tagger.training.run import TRAINERS
 
@@ -32,6 +33,7 @@ _CONTEXT = 5  # tokens to each side
 
 def audit(config: Config, folds: int, notify: Notify, say: Notify) -> dict[str, Any]:
     """What `audit --json` prints."""
+    config = inheriting(config)
     corpus = load_corpus(config, notify, holds_out=False)
     sentences = corpus.train
     if len(sentences) < max(folds, 3):
@@ -47,7 +49,9 @@ def audit(config: Config, folds: int, notify: Notify, say: Notify) -> dict[str, 
             held = [s for s, own in zip(sentences, fold_of, strict=True) if own == fold]
             rest = [s for s, own in zip(sentences, fold_of, strict=True) if own != fold]
             part = replace(corpus, train=rest, dev=held[:: -(-len(held) // _DEV_SENTENCES)])
-            model = TRAINERS[config.model.type](config, part, ignore).model
+            model = TRAINERS[config.model.type](config, part, job := Job()).model
+            if job.interruption:
+                raise job.interruption
             say(f"{progress('fold', fold + 1, folds)}  {DevScore.of(model, part)}")
             tagger = Tagger(corpus.card, model)
             temperature = fit_temperature(tagger, part.dev)

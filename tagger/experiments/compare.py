@@ -7,7 +7,6 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from tagger.assessment import Assessment, assess
-from tagger.config import load_config
 from tagger.errors import Notify, TaggerError, printable
 from tagger.evaluation import bootstrap
 from tagger.evaluation.pairing import compare_files
@@ -15,6 +14,7 @@ from tagger.evaluation.scores import Comparison, headline, measure_of
 from tagger.experiments.sweep import spread
 from tagger.formats import Want, read_labelled
 from tagger.models import folder as model_folder
+from tagger.models.saved_config import saved_config
 from tagger.predictor import Tagger
 from tagger.reading import ReadOptions
 from tagger.training.own_data import own_gold
@@ -129,14 +129,9 @@ def _require_same_gold(first: Path, ours: Comparison, other: Path, theirs: Compa
 def _settings(members: list[Path]) -> dict[str, Any]:
     """The config of the runs by dotted key, with a list where the members differ."""
     values: dict[str, list[Any]] = {}
-    for path in (member / model_folder.CONFIG for member in members if member.is_dir()):
-        config = load_config(path, must_exist=False) if path.exists() else None
-        tree = (
-            config.model_dump(mode="json", exclude_unset=True, exclude={"output"}) if config else {}
-        )
-        for key, value in (
-            (f"{s}.{k}", v) for s, section in tree.items() for k, v in section.items()
-        ):
+    for member in (member for member in members if (member / model_folder.CONFIG).exists()):
+        tree = saved_config(member).model_dump(mode="json", exclude_unset=True, exclude={"output"})
+        for key, value in ((f"{s}.{k}", v) for s, part in tree.items() for k, v in part.items()):
             if value not in values.setdefault(key, []):
                 values[key].append(value)
     return {key: found[0] if len(found) == 1 else found for key, found in values.items()}

@@ -16,7 +16,7 @@ from tagger.templates import Template, feature_name, parse_templates, spell, vie
 
 EDGE_NAME = "<edge>"
 
-Feature = tuple[Template, Sequence[str]]  # with a value for each term
+Feature = tuple[Template, Sequence[str | None]]  # a value for each term, or None for an edge
 
 
 class FeatureSet:
@@ -52,11 +52,11 @@ class FeatureSet:
         shown |= {view: _cells(sentences, index) for index, view in enumerate(of_columns)}
         for template, values in given:
             for term, value in zip(template, values, strict=True):
-                shown[term.view].append(value)
+                shown[term.view] += [] if value is None else [value]
         distinct = {view: list(dict.fromkeys(values)) for view, values in shown.items()}
         blank = cls(templates, distinct, np.empty((0, _width(templates)), np.int32))
         numbers, offsets = blank._token_values(sentences)
-        parts = [blank.keys(given)]
+        parts = [blank._keys(given)]
         for number in range(len(templates)):
             found, counts = _distinct(keys.keys_of(numbers, offsets, blank._terms, number))
             parts.append(found[counts >= min_count])
@@ -77,22 +77,36 @@ class FeatureSet:
         values, offsets = self._token_values(sentences)
         return keys.features_at(values, offsets, self._terms, self._table, self.known), offsets
 
-    def keys(self, features: Sequence[Feature]) -> SmallInts:
+    def numbers(self, features: Sequence[Feature]) -> Ints:
+        out = np.empty(len(features), np.int32)
+        keys.find(self._table, self.known, self._keys(features), out)
+        return out.astype(np.int64)
+
+    def _keys(self, features: Sequence[Feature]) -> SmallInts:
         out = np.zeros((len(features), self.known.shape[1]), np.int32)
         for key, (template, values) in zip(out, features, strict=True):
             key[0] = self.templates.index(template)
             for place, (term, value) in enumerate(zip(template, values, strict=True), 1):
-                key[place] = keys.EDGE if value == EDGE_NAME else self._numbers[term.view][value]
+                key[place] = keys.EDGE if value is None else self._numbers[term.view][value]
         return out
 
-    def name(self, feature: int) -> str:
+    def key_values(self, feature: int) -> tuple[Any, ...]:
+        """Its template's number, then each term's value, with None past a sentence's edge."""
         number, *numbers = self.known[feature].tolist()
-        template = self.templates[number]
-        values = [
-            EDGE_NAME if n == keys.EDGE else self.values[term.view][n - keys.RESERVED_VALUES]
-            for term, n in zip(template, numbers, strict=False)
-        ]
-        return feature_name(template, values)
+        pairs = zip(self.templates[number], numbers, strict=False)
+        values = (
+            None if n == keys.EDGE else self.values[term.view][n - keys.RESERVED_VALUES]
+            for term, n in pairs
+        )
+        return number, *values
+
+    def feature(self, feature: int) -> Feature:
+        number, *values = self.key_values(feature)
+        return self.templates[number], values
+
+    def name(self, feature: int) -> str:
+        template, values = self.feature(feature)
+        return feature_name(template, [EDGE_NAME if v is None else v for v in values])
 
     def _token_values(self, sentences: Sequence[Sentence]) -> tuple[SmallInts, Ints]:
         tokens = [sentence.tokens for sentence in sentences]

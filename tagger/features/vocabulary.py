@@ -53,18 +53,39 @@ class Vocabulary:
 
     @classmethod
     def fit(
-        cls, sentences: Sequence[Sequence[str]], bigrams: bool, pretrained: Pretrained | None = None
+        cls,
+        sentences: Sequence[Sequence[str]],
+        bigrams: bool,
+        pretrained: Pretrained | None = None,
+        base: "Vocabulary | None" = None,
     ) -> "Vocabulary":
-        counts = Counter(forms_of(sentences, bigrams))
-        tokens, views = _views(list(counts), bigrams)
+        """With a `base`: all that it knows and in its manner, and then what is new."""
+        base = base or cls({}, [], bigrams, pretrained)
+        counts = Counter(forms_of(sentences, base.bigrams))
+        tokens, views = _views(list(counts), base.bigrams)
         characters: Counter[str] = Counter()
         for token, count in zip(tokens, counts.values(), strict=True):
             characters.update(token * min(count, 2))
         # Characters that occur once teach the model what to do with an unknown one.
-        known = [character for character, count in characters.items() if count > 1]
-        return cls(
-            {name: list(dict.fromkeys(v)) for name, v in views.items()}, known, bigrams, pretrained
+        known = [*base.characters, *(c for c, count in characters.items() if count > 1)]
+        values = {n: list(dict.fromkeys([*base.views.get(n, ()), *v])) for n, v in views.items()}
+        return cls(values, list(dict.fromkeys(known)), base.bigrams, base.pretrained)
+
+    def rows_in(self, base: "Vocabulary") -> Ints:
+        """For each row of the table, its row in the base's: its own, or that of "unknown"."""
+        found = (
+            map(base._rows[name].get, values, repeat(unknown))
+            for unknown, (name, values) in enumerate(self.views.items())
         )
+        return np.fromiter(chain(range(len(self.views)), *found), np.int64)
+
+    def lookup_tables(self) -> dict[str, Any]:
+        """The numbers that `encode` gives, as JSON."""
+        views = [
+            {"name": n, "unknown": u, "rows": r} for u, (n, r) in enumerate(self._rows.items())
+        ]
+        characters = {c: int(self._numbers[ord(c)]) for c in self.characters}
+        return {"views": views, "characters": characters, "width": self.width}
 
     @property
     def width(self) -> int:

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from numpy.typing import NDArray
@@ -15,6 +14,7 @@ from tagger.schemes import Scheme, scheme_name
 from tagger.sentence import Sentence
 from tagger.splitting import Splitter
 from tagger.tagset import TagSet
+from tagger.vectors.rows import VectorFile
 
 
 class Model(Protocol):
@@ -33,7 +33,7 @@ class Parts(NamedTuple):
     vocabulary: dict[str, Any]  # JSON
     weights: Mapping[str, NDArray[Any]]
     word_graph: bytes | None = None  # ONNX
-    vectors: Path | None = None  # the file of pretrained vectors, which is never read whole
+    vectors: VectorFile | None = None
 
 
 @dataclass(frozen=True)

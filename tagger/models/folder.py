@@ -12,11 +12,13 @@ import numpy as np
 import safetensors.numpy
 
 from tagger.errors import TaggerError, printable
+from tagger.formats.output import replacing
 from tagger.models.base import Card, Model, Parts
 from tagger.models.hmm import HmmModel
 from tagger.models.linear import LinearModel
 from tagger.models.neural import NeuralModel
 from tagger.tagset import TagSet
+from tagger.vectors.rows import VectorFile
 
 FORMAT = "tagger-model"
 FORMAT_VERSION = 1
@@ -46,6 +48,7 @@ FILES = (
     *_CHECKED,
 )
 
+_EXTERNAL_DATA = b"location"  # the key under which an ONNX tensor points to a file
 _TYPES: dict[str, Callable[[TagSet, Parts], Model]] = {
     "neural": NeuralModel.from_parts,
     "linear": LinearModel.from_parts,
@@ -53,25 +56,42 @@ _TYPES: dict[str, Callable[[TagSet, Parts], Model]] = {
 }
 
 
+def write_bytes(path: Path, data: bytes) -> None:
+    """Whole or not at all."""
+    with replacing(path) as draft:
+        draft.write_bytes(data)
+
+
 def write_json(path: Path, value: Any, indent: int | None = 2) -> None:
     text = json.dumps(value, ensure_ascii=False, indent=indent) + "\n"
-    path.write_text(text, "utf-8", errors="backslashreplace")
+    write_bytes(path, text.encode(errors="backslashreplace"))
 
 
 def read_json(path: Path) -> Any:
     with reading(path):
-        return json.loads(path.read_bytes())
+        return json.loads(own_file(path).read_bytes())
+
+
+def own_file(path: Path) -> Path:
+    """A model from elsewhere must not make us read anything but itself."""
+    if path.resolve(strict=True).parent != path.parent.resolve() or not path.is_file():
+        raise TaggerError(
+            f"{printable(str(path))}: it is a link out of the model's folder, or no plain file. "
+            "Copy the files themselves, as `cp -rL` does."
+        )
+    return path
 
 
 def save_model(folder: Path, card: Card, parts: Parts) -> None:
     """The files that tagging needs."""
     write_json(folder / VOCABULARY, parts.vocabulary, indent=None)
     arrays = {name: np.ascontiguousarray(array) for name, array in parts.weights.items()}
-    (folder / WEIGHTS).write_bytes(safetensors.numpy.save(arrays))
+    write_bytes(folder / WEIGHTS, safetensors.numpy.save(arrays))
     if parts.word_graph:
-        (folder / WORD_GRAPH).write_bytes(parts.word_graph)
-    if parts.vectors and parts.vectors != folder / VECTORS:
-        shutil.copyfile(parts.vectors, folder / VECTORS)
+        write_bytes(folder / WORD_GRAPH, parts.word_graph)
+    if parts.vectors and parts.vectors.path != folder / VECTORS:
+        with replacing(folder / VECTORS) as draft:
+            shutil.copyfile(parts.vectors.path, draft)
     written = (folder / name for name in _CHECKED if (folder / name).exists())
     checksums = {path.name: zlib.crc32(path.read_bytes()) for path in written}
     fields = {"format": FORMAT, "format_version": FORMAT_VERSION, **card.to_json()}
@@ -106,24 +126,33 @@ def load_card(folder: Path) -> Card:
         return Card.from_json(fields)
 
 
-def load_model(folder: Path, card: Card) -> Model:
+def load_parts(folder: Path, card: Card) -> Parts:
     if card.type not in _TYPES:
         raise TaggerError(
             printable(f"{folder}: this release has no models of type {card.type}. Upgrade tagger.")
         )
-    checksums = read_json(folder / CARD).get("crc32", {})
+    with reading(folder / CARD):
+        checksums = dict(read_json(folder / CARD)["crc32"])
     vocabulary, weights = (_checked(folder / name, checksums) for name in (VOCABULARY, WEIGHTS))
     graph = _checked(folder / WORD_GRAPH, checksums) if card.type == "neural" else None
     with reading(folder):
-        parts = Parts(
-            json.loads(vocabulary), safetensors.numpy.load(weights), graph, folder / VECTORS
-        )
+        if _EXTERNAL_DATA in (graph or b""):
+            raise ValueError(f"{WORD_GRAPH} names other files")
+        parts = Parts(json.loads(vocabulary), safetensors.numpy.load(weights), graph)
+    if "vectors" not in parts.vocabulary:
+        return parts
+    with reading(folder / VECTORS):
+        return parts._replace(vectors=VectorFile.map(own_file(folder / VECTORS)))
+
+
+def model_of(folder: Path, card: Card, parts: Parts) -> Model:
+    with reading(folder):
         return _TYPES[card.type](card.tagset, parts)
 
 
 def _checked(path: Path, checksums: dict[str, int]) -> bytes:
     with reading(path):
-        data = path.read_bytes()
+        data = own_file(path).read_bytes()
         if zlib.crc32(data) != checksums[path.name]:
             raise ValueError(f"not the file that {CARD} describes")
     return data

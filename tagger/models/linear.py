@@ -94,8 +94,8 @@ class LinearModel:
         is_tags = tags.min(initial=0) >= 0 and tags.max(initial=0) < len(tagset)
         if not (is_cut and is_tags and tags.shape == weights.shape == (starts[-1],)):
             raise ValueError("the weights do not fit the features")  # the kernels check no bounds
-        self._tagset, self._features, self._support = tagset, features, support
-        self._weights = weights
+        self._tagset, self.features, self.support = tagset, features, support
+        self.weights = weights
         self.transitions = transitions.within(Constraints(*tagset.allowed()))
 
     @classmethod
@@ -107,25 +107,25 @@ class LinearModel:
         return cls(tagset, features, support, arrays["weights"], transitions)
 
     def parts(self) -> Parts:
-        arrays = {"features": self._features.known, "weights": self._weights}
-        arrays |= self._support._asdict() | self.transitions._asdict()
-        return Parts(self._features.to_json(), arrays)
+        arrays = {"features": self.features.known, "weights": self.weights}
+        arrays |= self.support._asdict() | self.transitions._asdict()
+        return Parts(self.features.to_json(), arrays)
 
     def chain(self, sentences: Sequence[Sentence]) -> Chain:
-        features, offsets = self._features.at(sentences)
-        emissions = tag_scores(features, *self._support, self._weights, len(self._tagset))
+        features, offsets = self.features.at(sentences)
+        emissions = tag_scores(features, *self.support, self.weights, len(self._tagset))
         return Chain(emissions, offsets, self.transitions)
 
     def describe(self, top: int) -> dict[str, Any]:
-        owners, weights, strongest = self._support.owners(), self._weights, {}
+        owners, weights, strongest = self.support.owners(), self.weights, {}
         for tag, name in enumerate(self._tagset.names):
-            own = (self._support.tags == tag).nonzero()[0]
+            own = (self.support.tags == tag).nonzero()[0]
             strongest[name] = [
-                {"feature": self._features.name(owners[p]), "weight": float(weights[p])}
+                {"feature": self.features.name(owners[p]), "weight": float(weights[p])}
                 for p in own[np.argsort(-weights[own], kind="stable")[:top]]
             ]
         return {
             "parameters": len(weights) + sum(scores.size for scores in self.transitions),
-            "features": len(self._features),
+            "features": len(self.features),
             "strongest_features": strongest,
         }

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -55,10 +54,7 @@ class NeuralModel:
 
     @classmethod
     def from_parts(cls, tagset: TagSet, parts: Parts) -> "NeuralModel":
-        fields = parts.vocabulary.copy()
-        tables = fields.pop("vectors", [])
-        pretrained = Pretrained.from_parts(parts.vectors or Path(), tables, parts.weights)
-        vocabulary = Vocabulary(**fields, pretrained=pretrained)
+        vocabulary = vocabulary_of(parts)
         words = onnx_words(parts.word_graph or b"", parts.weights["table"])
         model = cls(tagset, vocabulary, parts.weights, words)
         if model._vectors(list(forms_of([["a"]], vocabulary.bigrams))).shape != (1, model._width):
@@ -85,6 +81,13 @@ class NeuralModel:
     def _vectors(self, forms: Sequence[Form]) -> Floats:
         # Libraries multiply a lone row by another method, which rounds differently.
         return self._words(self._vocabulary.encode([*forms, forms[0]]))[:-1]
+
+
+def vocabulary_of(parts: Parts) -> Vocabulary:
+    fields = parts.vocabulary.copy()
+    tables = fields.pop("vectors", [])
+    pretrained = parts.vectors and Pretrained.from_parts(parts.vectors, tables, parts.weights)
+    return Vocabulary(**fields, pretrained=pretrained)
 
 
 def onnx_words(graph: bytes, table: Floats) -> WordFunction:

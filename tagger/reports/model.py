@@ -42,6 +42,7 @@ def _summary(facts: dict[str, Any]) -> list[list[str]]:
         ["type", ", ".join([facts["type"], *kind])],
         ["size", ", ".join([*sizes, f"{facts['bytes'] / 1e3:,.0f} kB"])],
         ["tags", f"{scheme}: {some(facts['tags'], 60)}"],
+        ["state", "interrupted; `tagger train --resume` goes on" * facts.get("interrupted", False)],
         ["reads columns", ", ".join(map(str, facts["columns"]))],
     ]
     rows += [

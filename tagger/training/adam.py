@@ -5,8 +5,10 @@ row sat out are caught up in closed form, so a step costs the same for any vocab
 """
 
 import math
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tagger.arrays import Floats, Ints
 from tagger.compiled import kernel
@@ -21,23 +23,27 @@ class RowAdam:
     """Updates `weights` (rows, columns) in place."""
 
     def __init__(self, weights: Floats, momentum: float, decay: float, averaging: float) -> None:
-        self._weights = weights
         self._settings = (momentum, decay, averaging)
-        self._mean = np.zeros_like(weights)
-        self._square = np.zeros_like(weights)
-        self._average = weights.copy()
-        self._updated = np.zeros(len(weights), np.int64)  # the step of each row's last update
-        self._steps = 0
+        self.state: dict[str, NDArray[Any]] = {
+            "weights": weights,
+            "mean": np.zeros_like(weights),
+            "square": np.zeros_like(weights),
+            "average": weights.copy(),
+            "updated": np.zeros(len(weights), np.int64),  # the step of each row's last update
+            "steps": np.zeros(1, np.int64),
+        }
 
     def step(self, rows: Ints, gradient: Floats, scale: float, rate: float) -> None:
         """`gradient * scale` belongs to the distinct `rows`."""
-        self._steps += 1
-        state = (self._weights, self._mean, self._square, self._average, self._updated)
-        _update(*state, rows, gradient, scale, rate, self._steps, *self._settings)
+        weights, mean, square, average, updated, steps = self.state.values()
+        steps += 1
+        arrays = (weights, mean, square, average, updated)
+        _update(*arrays, rows, gradient, scale, rate, steps[0], *self._settings)
 
     def average(self) -> Floats:
-        remaining = self._settings[2] ** (self._steps - self._updated)
-        return self._weights + (self._average - self._weights) * remaining[:, None].astype(F)
+        weights, _, _, average, updated, steps = self.state.values()
+        remaining = self._settings[2] ** (steps - updated)
+        return weights + (average - weights) * remaining[:, None].astype(F)  # type: ignore[no-any-return]
 
 
 @kernel

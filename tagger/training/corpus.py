@@ -27,6 +27,7 @@ from tagger.splitting import Splitter
 from tagger.splitting.conventions import is_cut_into_characters
 from tagger.tagset import TagSet, labels_in
 from tagger.templates import columns_in, parse_templates
+from tagger.training.base_model import BaseModel
 from tagger.training.partial import check_partial
 from tagger.training.schedule import Schedule
 from tagger.training.untagged import Dictionary, by_word, read_dictionary, read_untagged, tagset_of
@@ -45,6 +46,7 @@ class Corpus:
     unlabelled: list[Sentence] = field(default_factory=list)
     dictionary: Dictionary = field(default_factory=dict)
     pretrained: Pretrained | None = None
+    base: BaseModel | None = None
 
     @cached_property
     def words(self) -> Counter[str]:
@@ -60,7 +62,12 @@ class Corpus:
 
     def schedule(self, config: TrainConfig) -> Schedule:
         sizes = self.words.total(), len(self.train)
-        return Schedule.fit(config, *sizes, self.is_characters, bool(self.pretrained))
+        return Schedule.fit(
+            config,
+            *sizes,
+            self.is_characters,
+            bool(self.pretrained or (self.base and self.base.parts.vectors)),
+        )
 
 
 def load_corpus(config: Config, notify: Notify = ignore, holds_out: bool = True) -> Corpus:
@@ -114,6 +121,7 @@ def _load_untagged(config: Config, notify: Notify) -> Corpus:
 def _load_tagged(config: Config, notify: Notify, holds_out: bool) -> Corpus:
     data, model, seed = config.data, config.model, config.train.seed
     keys = columns_in(parse_templates(model.features)) if model.type == "linear" else []
+    base = BaseModel.load(config.train.init_from) if config.train.init_from else None
     evidence = [Landmark((), False, key) for key in keys]
     request = Request(Want.GOLD, data.read_options, notify=notify, evidence=evidence)
     reader, first = read_labelled(short_name(data.train[0]), request)
@@ -122,11 +130,18 @@ def _load_tagged(config: Config, notify: Notify, holds_out: bool) -> Corpus:
     train = first + read_more(data.train[1:], request, first)
     # Text that the default splitter cut for training must be cut the same way later.
     splitter = Splitter() if reader.cuts_text else Splitter.fit(_count_words(train))
+    if base:
+        splitter = replace(
+            base.card.splitter, lexicon=base.card.splitter.lexicon | splitter.lexicon
+        )
     request = replace(request, splitter=splitter)
     dev, test = (read_more(paths, request, train) for paths in (data.dev, data.test))
     unknown = mark_unknown(train + dev + test, data.unknown_tag, data.scheme)
     scheme = detect_scheme(train + dev + test, data.scheme)
     tagset = TagSet.fit(train, scheme)
+    if base:
+        tagset = base.joined(tagset, notify)
+        limits.check_tags(train[0].source, len(tagset))
     if not tagset.labels:
         raise TaggerError(
             f'{train[0].source}: every tag is "O", so there is nothing to learn. If this is the '
@@ -154,7 +169,7 @@ def _load_tagged(config: Config, notify: Notify, holds_out: bool) -> Corpus:
     card = Card(model.type, tagset, splitter, reader.tag_key, data.labels, tuple(evidence))
     card = replace(card, unknown_tag=data.unknown_tag)
     layout = ", ".join(filter(None, [reader.format, reader.layout]))
-    return Corpus(train, dev, test, card, layout)
+    return Corpus(train, dev, test, card, layout, base=base)
 
 
 def read_more(paths: Sequence[Path], request: Request, train: Sequence[Sentence]) -> list[Sentence]:

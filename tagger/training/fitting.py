@@ -1,16 +1,41 @@
 """What the trainers of all types of model have in common."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from itertools import accumulate, groupby
+from pathlib import Path
 from typing import Any, NamedTuple
 
+from tagger.errors import Notify, ignore
 from tagger.evaluation.scores import Comparison
 from tagger.models.base import Model, Parts
 from tagger.predictor import Tagger
 from tagger.sentence import Sentence
 from tagger.training.corpus import Corpus
+from tagger.training.team import Team
 
 _STRETCH_SCORES = 60_000  # tokens times tags: the engine's arrays then stay in the cache
+
+
+@dataclass
+class Job:
+    """What a trainer is given beside the config and the corpus."""
+
+    say: Notify = ignore
+    checkpoint: Path | None = None  # to go on from, if it is there, and to write
+    team: Team = field(default_factory=Team)
+    interruption: BaseException | None = None  # for the caller to raise, once the model is saved
+
+    @contextmanager
+    def until_interrupted(self, has_model: Callable[[], object]) -> Iterator[None]:
+        """Ctrl-C, SIGTERM or a full disk ends the block early, once there is a model to keep."""
+        try:
+            yield
+        except (KeyboardInterrupt, SystemExit, OSError) as interruption:
+            if not has_model():
+                raise
+            self.interruption = interruption
 
 
 class Fitted(NamedTuple):
@@ -29,7 +54,11 @@ class DevScore(NamedTuple):
         scheme = corpus.card.tagset.scheme
         predictions = Tagger(corpus.card, model).tag_sentences(corpus.dev)
         value = Comparison(corpus.dev, [p.tags for p in predictions], scheme).headline()
-        return cls("dev_f1" if scheme.has_spans else "dev_accuracy", value)
+        return cls(cls.measure_for(corpus), value)
+
+    @staticmethod
+    def measure_for(corpus: Corpus) -> str:
+        return "dev_f1" if corpus.card.tagset.scheme.has_spans else "dev_accuracy"
 
     def __str__(self) -> str:
         return f"{self.measure.replace('_', ' ').replace('f1', 'F1')} {100 * self.value:5.2f}"

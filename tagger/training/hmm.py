@@ -12,12 +12,12 @@ from tagger.arrays import Bools, Floats
 from tagger.chain import Constraints, Counts
 from tagger.config import Config
 from tagger.decoding.restriction import Restriction
-from tagger.errors import Notify, counted
+from tagger.errors import counted
 from tagger.features.spelling import clean
 from tagger.models.hmm import HmmModel, Symbols
 from tagger.training.baum_welch import Step, Text, baum_welch
 from tagger.training.corpus import Corpus
-from tagger.training.fitting import DevScore, Fitted, progress
+from tagger.training.fitting import DevScore, Fitted, Job, progress
 from tagger.training.hmm_counts import Parameters, Structure
 from tagger.training.schedule import EarlyStopping
 
@@ -28,8 +28,8 @@ _FILLING_IN = 8  # iterations that guess the transitions at unknown tags
 _TEXT_SHARE = 0.3  # untagged text may weigh so much against the tagged, and no more
 
 
-def fit_hmm(config: Config, corpus: Corpus, say: Notify) -> Fitted:
-    trainer = _Trainer(config, corpus, say)
+def fit_hmm(config: Config, corpus: Corpus, job: Job) -> Fitted:
+    trainer = _Trainer(config, corpus, job)
     if config.model.emissions:
         model = trainer.from_parameters()
     else:
@@ -38,8 +38,8 @@ def fit_hmm(config: Config, corpus: Corpus, say: Notify) -> Fitted:
 
 
 class _Trainer:
-    def __init__(self, config: Config, corpus: Corpus, say: Notify) -> None:
-        self._config, self._corpus, self._say = config, corpus, say
+    def __init__(self, config: Config, corpus: Corpus, job: Job) -> None:
+        self._config, self._corpus, self._job = config, corpus, job
         self._tagset = corpus.card.tagset
         self.most = config.train.epochs or _ITERATIONS
         self.history: dict[str, Any] = {"best_epoch": 0, "epochs": []}
@@ -78,7 +78,7 @@ class _Trainer:
             judged = self._iterate(steps, lambda p: HmmModel(self._tagset, symbols, *p))
             parameters = judged.parameters
             if not self.history["best_epoch"]:
-                self._say("the untagged text did not help on dev, so the first model is kept")
+                self._job.say("the untagged text did not help on dev, so the first model is kept")
         return HmmModel(self._tagset, symbols, *parameters)
 
     def from_text(self) -> HmmModel:
@@ -91,7 +91,7 @@ class _Trainer:
         runs: list[float] = []
         for restart in range(train.restarts):
             if train.restarts > 1:
-                self._say(progress("start", restart + 1, train.restarts))
+                self._job.say(progress("start", restart + 1, train.restarts))
             random = np.random.default_rng([train.seed, restart])
             # States must differ to begin with, unless a dictionary tells them apart.
             spread = 0 if self._corpus.dictionary and not restart else 1
@@ -103,6 +103,8 @@ class _Trainer:
             if last.log_likelihood > max(runs, default=-np.inf):
                 best, history = last, self.history
             runs.append(last.log_likelihood)
+            if self._job.interruption:
+                break
         self.history = history | {"restarts": runs}
         symbols, counts = structure.smoothed(words, best.expected, self._config.model.smoothing)
         return HmmModel(self._tagset, symbols, *structure.parameters(counts))
@@ -115,28 +117,30 @@ class _Trainer:
         stopping = EarlyStopping(train.patience or _PATIENCE)
         epochs: list[dict[str, float]] = []
         started, before = time.perf_counter(), -np.inf
-        for number, step in enumerate(islice(steps, self.most + 1)):
-            seconds, value = time.perf_counter() - started, step.log_likelihood
-            epochs.append({"epoch": number, "log_likelihood": value, "seconds": seconds})
-            line = f"{progress('iteration', number, self.most)}  log-likelihood {value:,.2f}"
-            is_better = True
-            if judged:
-                score = DevScore.of(judged(step.parameters), self._corpus)
-                epochs[-1][score.measure] = score.value
-                is_better = not number or score.value > stopping.best  # of equals, the first
-                stopping.is_best(score.value)
-            if is_better:
-                kept, self.history = step, {"best_epoch": number, "epochs": epochs}
-            if judged or number % _REPORTS == 0:
-                self._say(f"{line}  {score}{' *' * (kept is step)}" if judged else line)
-            # From a random start, the first steps can be as small as the last.
-            has_converged = number > _REPORTS and value - before < train.tolerance * tokens
-            if has_converged or stopping.should_stop:
-                reason = "converged" if has_converged else "no better on dev"
-                self._say(f"{reason} after {counted(number, 'iteration')}")
-                break
-            started, before = time.perf_counter(), value
-        return kept
+        kept: list[Step] = []
+        with self._job.until_interrupted(lambda: kept):
+            for number, step in enumerate(islice(steps, self.most + 1)):
+                seconds, value = time.perf_counter() - started, step.log_likelihood
+                epochs.append({"epoch": number, "log_likelihood": value, "seconds": seconds})
+                line = f"{progress('iteration', number, self.most)}  log-likelihood {value:,.2f}"
+                is_better = True
+                if judged:
+                    score = DevScore.of(judged(step.parameters), self._corpus)
+                    epochs[-1][score.measure] = score.value
+                    is_better = not number or score.value > stopping.best  # of equals, the first
+                    stopping.is_best(score.value)
+                if is_better:
+                    kept[:], self.history = [step], {"best_epoch": number, "epochs": epochs}
+                if judged or number % _REPORTS == 0:
+                    self._job.say(f"{line}  {score}{' *' * is_better}" if judged else line)
+                # From a random start, the first steps can be as small as the last.
+                has_converged = number > _REPORTS and value - before < train.tolerance * tokens
+                if has_converged or stopping.should_stop:
+                    reason = "converged" if has_converged else "no better on dev"
+                    self._job.say(f"{reason} after {counted(number, 'iteration')}")
+                    break
+                started, before = time.perf_counter(), value
+        return kept[0]
 
     def _structure(self, has_end: bool) -> tuple[list[str], Structure]:
         corpus = self._corpus

@@ -1,5 +1,6 @@
 """Train the feature CRF, or logistic regression, on the whole corpus at each step."""
 
+import math
 import time
 from functools import partial
 from itertools import islice
@@ -10,7 +11,7 @@ from tagger.arrays import Floats, Ints, offsets_of
 from tagger.chain import Chain, Constraints, Transitions
 from tagger.config import Config, ModelConfig
 from tagger.decoding.restriction import Restriction
-from tagger.errors import Notify, TaggerError, counted, quote, some
+from tagger.errors import TaggerError, counted, quote, some
 from tagger.features.feature_set import EDGE_NAME, Feature, FeatureSet
 from tagger.features.spelling import clean, could_be
 from tagger.models.linear import LinearModel, Support, add_to_weights, tag_scores
@@ -18,7 +19,7 @@ from tagger.parallel import available_cores, map_in_order
 from tagger.tagset import TagSet
 from tagger.templates import COLUMN, parse_feature, parse_templates
 from tagger.training.corpus import Corpus
-from tagger.training.fitting import DevScore, Fitted, progress, stretches
+from tagger.training.fitting import DevScore, Fitted, Job, progress, stretches
 from tagger.training.lbfgs import minimise
 
 _ITERATIONS = 60
@@ -27,26 +28,27 @@ _SHARDS = 4  # fixed, so that sums are the same on any number of cores
 _COMMON = 20  # a feature seen so often may also speak against the tags that it never had
 
 
-def fit_linear(config: Config, corpus: Corpus, say: Notify) -> Fitted:
+def fit_linear(config: Config, corpus: Corpus, job: Job) -> Fitted:
     problem = LinearProblem(config, corpus)
     most = config.train.epochs or _ITERATIONS
-    say(f"{counted(len(problem.features), 'feature')}, {counted(len(problem.start), 'weight')}")
-    point, epochs, started = problem.start, [], time.perf_counter()
+    job.say(f"{counted(len(problem.features), 'feature')}, {counted(len(problem.start), 'weight')}")
+    point: Floats = np.zeros(len(problem.start))
+    started = time.perf_counter()
+    epochs: list[dict[str, float]] = []
     steps = minimise(problem.objective, point, problem.l1, problem.scale)
-    for number, (value, point) in enumerate(islice(steps, most), 1):
-        loss = value / corpus.words.total()
-        epochs.append({"epoch": number, "loss": loss, "seconds": time.perf_counter() - started})
-        if number % _SPAN == 0:
-            score = DevScore.of(problem.model(point), corpus)
-            epochs[-1][score.measure] = score.value
-            say(f"{progress('iteration', number, most)}  loss {loss:.4f}  {score}")
-        if (
-            number > _SPAN
-            and epochs[-1 - _SPAN]["loss"] - loss <= config.train.tolerance * _SPAN * loss
-        ):
-            say(f"converged after {counted(number, 'iteration')}")
-            break
-        started = time.perf_counter()
+    with job.until_interrupted(lambda: epochs):
+        for number, (value, point) in enumerate(islice(steps, most), 1):
+            loss = value / corpus.words.total()
+            epochs.append({"epoch": number, "loss": loss, "seconds": time.perf_counter() - started})
+            if number % _SPAN == 0:
+                score = DevScore.of(problem.model(point), corpus)
+                epochs[-1][score.measure] = score.value
+                job.say(f"{progress('iteration', number, most)}  loss {loss:.4f}  {score}")
+            gain = (epochs[-1 - _SPAN]["loss"] - loss) / _SPAN if number > _SPAN else math.inf
+            if gain <= config.train.tolerance * loss:
+                job.say(f"converged after {counted(number, 'iteration')}")
+                break
+            started = time.perf_counter()
     model = problem.model(point, prunes=True)
     if not model.describe(0)["features"]:
         raise TaggerError(
@@ -59,7 +61,10 @@ def fit_linear(config: Config, corpus: Corpus, say: Notify) -> Fitted:
 
 
 class LinearProblem:
-    """The penalised loss, as a function of one vector: the weights, then the transitions."""
+    """The penalised loss, as a function of one vector: the weights, then the transitions.
+
+    The vector is what is added to `start`, so the penalties hold a fine-tuned model near its base.
+    """
 
     def __init__(self, config: Config, corpus: Corpus) -> None:
         model, tagset = config.model, corpus.card.tagset
@@ -69,14 +74,27 @@ class LinearProblem:
         given = list(map(_given_feature, model.weights or ()))
         # A feature that only the other kind of default has cannot be given a weight.
         templates = list(dict.fromkeys(templates + [template for template, _ in given]))
-        self.features = FeatureSet.fit(templates, corpus.train, model.min_count, given)
+        base = corpus.base and LinearModel.from_parts(corpus.base.card.tagset, corpus.base.parts)
+        inherited = list(map(base.features.feature, range(len(base.features)))) if base else []
+        self.features = FeatureSet.fit(templates, corpus.train, model.min_count, given + inherited)
+        cells = np.zeros(0, np.int64)  # feature * tags + tag, for each of the base's weights
+        if base and corpus.base:
+            tags = tagset.numbers_of(corpus.base.card.tagset)
+            owners = self.features.numbers(inherited)[base.support.owners()]
+            cells = owners * len(tagset) + tags[base.support.tags]
         self._stretches = [
             (*self.features.at(run), self._restriction.encode(run))
             for run in stretches(corpus.train, len(tagset))
         ]
-        self._support, uses = self._observed_support(len(given))
+        self._support, uses = self._observed_support(len(given), cells)
         frozen = _given_weights(model, tagset).ravel()
-        self.start = np.concatenate([frozen, np.zeros(len(uses) - len(frozen))])
+        self.start = np.zeros(len(uses))
+        if base:
+            places = (self._support.owners() * len(tagset) + self._support.tags).searchsorted(cells)
+            self.start[places] = base.weights
+            for ours, theirs in zip(self._transitions(self.start), base.transitions, strict=True):
+                ours[np.ix_(*[tags] * ours.ndim)] = np.where(np.isfinite(theirs), theirs, 0)
+        self.start[: len(frozen)] = frozen
         is_free = (np.arange(len(uses)) >= len(frozen)).astype(np.float64)
         pairs, start, end = self._transitions(is_free)
         pairs *= self._allowed.pairs & self._is_chain
@@ -90,14 +108,16 @@ class LinearProblem:
         gradient = 2 * self._l2 * point
         value = float(gradient @ point) / 2
         threads = min(available_cores(), _SHARDS, len(self._stretches))
-        for loss, part in map_in_order(partial(self._shard, point), range(_SHARDS), threads):
+        for loss, part in map_in_order(
+            partial(self._shard, self.start + point), range(_SHARDS), threads
+        ):
             value += loss
             gradient += part
         return value, gradient
 
     def model(self, point: Floats, prunes: bool = False) -> LinearModel:
         """`prunes`: leave out the weights that are 0, and the features that have no others."""
-        features, support = self.features, self._support
+        features, support, point = self.features, self._support, self.start + point
         weights = point[: len(support.tags)]
         if prunes:
             is_kept = weights != 0
@@ -128,7 +148,7 @@ class LinearProblem:
         rows = vector[len(vector) - (size + 2) * size :].reshape(size + 2, size)
         return Transitions(rows[:size], rows[size], rows[size + 1])
 
-    def _observed_support(self, given: int) -> tuple[Support, Floats]:
+    def _observed_support(self, given: int, inherited: Ints) -> tuple[Support, Floats]:
         """Each feature's tags in training; and how often each place of the vector is in play."""
         size, count = len(self._tagset), len(self.features)
         features = np.concatenate([features for features, _, _ in self._stretches], axis=1)
@@ -137,7 +157,7 @@ class LinearProblem:
         )
         uses = np.bincount(features[features >= 0], minlength=count)
         full = np.union1d(np.arange(given), (uses >= max(_COMMON, size)).nonzero()[0])
-        cells = [(full[:, None] * size + np.arange(size)).ravel()]
+        cells = [(full[:, None] * size + np.arange(size)).ravel(), inherited]
         for of_template in features:
             found = of_template[rows].astype(np.int64)
             cells.append(_distinct((found * size + tags)[found >= 0]))
@@ -173,7 +193,7 @@ def _given_feature(name: str) -> Feature:
                     f"model.weights: no token has {quote(name)}, as {view} is never "
                     f"{quote(values[place])}. `tagger inspect` shows how features are written."
                 )
-    return template, values
+    return template, [None if value == EDGE_NAME else value for value in values]
 
 
 def _given_weights(model: ModelConfig, tagset: TagSet) -> Floats:

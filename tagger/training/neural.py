@@ -6,33 +6,39 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
-from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 import torch
+from torch import Tensor
 from torch.nn.utils import parameters_to_vector, vector_to_parameters
 
 from tagger.arrays import Floats, Ints
 from tagger.config import Config
 from tagger.decoding.restriction import Restriction
-from tagger.errors import TaggerError
-from tagger.features.batching import TrainingSet
+from tagger.errors import DivergedError
+from tagger.features.batching import Batch, TrainingSet
 from tagger.features.vocabulary import Vocabulary, forms_of
 from tagger.models.base import Parts
-from tagger.models.neural import NeuralModel, Weights
+from tagger.models.neural import NeuralModel, Weights, vocabulary_of
 from tagger.nn.export import word_graph, word_vectors
 from tagger.nn.network import Network
+from tagger.nn.transfer import carry_over
 from tagger.parallel import available_cores
+from tagger.training import distributed
 from tagger.training.adam import RowAdam
+from tagger.training.checkpoint import Arrays
 from tagger.training.corpus import Corpus
 from tagger.training.schedule import SHARDS, Schedule
+from tagger.training.team import Team
 
 _WEIGHT_DECAY = 0.05
 _TABLE_RATE = 2.0  # relative: a row gets far fewer updates than a dense weight
 _LONGEST_GRADIENT = 0.25  # of the mean loss a token
 
 _ONLY_ROW = np.zeros(1, np.int64)
+
+Shard = tuple[Ints, np.random.Generator]  # some sentences, and their own random numbers
 
 
 class Gradient(NamedTuple):
@@ -43,91 +49,142 @@ class Gradient(NamedTuple):
     table: Floats  # (rows, word_size)
 
 
+class Averaged(NamedTuple):
+    """The moving average of the weights after an epoch."""
+
+    epoch: int
+    dense: Floats
+    table: Floats
+
+
 class NeuralTrainer:
-    def __init__(self, config: Config, corpus: Corpus, schedule: Schedule) -> None:
+    def __init__(self, config: Config, corpus: Corpus, schedule: Schedule, team: Team) -> None:
         self._seed, self._schedule, self._tagset = config.train.seed, schedule, corpus.card.tagset
-        tokens = [sentence.tokens for sentence in corpus.train]
-        self._vocabulary = Vocabulary.fit(tokens, corpus.is_characters, corpus.pretrained)
+        tokens, base = [sentence.tokens for sentence in corpus.train], corpus.base
+        known = base and vocabulary_of(base.parts)
+        self._vocabulary = Vocabulary.fit(tokens, corpus.is_characters, corpus.pretrained, known)
         codes = Restriction(self._tagset).encode(corpus.train)
         self._data = TrainingSet(corpus.train, codes, self._vocabulary)
         with torch.random.fork_rng([]):
             torch.manual_seed(self._seed)
             self._network = Network(config.model, self._vocabulary, self._tagset)
-        self._averaged = copy.deepcopy(self._network)
-        self._best = self._averaged
+        if base and known:
+            rows, tags = self._vocabulary.rows_in(known), self._tagset.numbers_of(base.card.tagset)
+            carry_over(base.parts.weights, self._network, rows, tags)
+        self._blank = copy.deepcopy(self._network)
+        self.best: Averaged | None = None
         self._parameters = list(self._network.parameters())
         # As views of one vector, all dense weights are a single row for the optimiser.
         dense = parameters_to_vector(self._parameters).detach()
         vector_to_parameters(dense, self._parameters)
         settings = (_WEIGHT_DECAY, schedule.averaging)
-        self._dense_optimiser = RowAdam(dense.numpy()[None], 0.9, *settings)
-        self._table_optimiser = RowAdam(self._network.table.numpy(), 0.0, *settings)
+        self._optimisers = {
+            "dense": RowAdam(dense.numpy()[None], 0.9, *settings),
+            "table": RowAdam(self._network.table.numpy(), 0.0, *settings),
+        }
+        self._team = team
+        self._shared_loss = distributed.shared_loss(self._network) if team.size > 1 else None
 
     def run_epoch(self, epoch: int, advance: Callable[[int], object]) -> float:
         """Train on all sentences once, and return the mean loss a token. Epochs count from 1."""
         random = np.random.default_rng([self._seed, epoch])
         data = self._data.with_swapped_mentions(self._schedule.swap_mentions, self._tagset, random)
-        groups = data.groups(SHARDS * self._schedule.steps_per_epoch, random)
-        shards = list(zip(repeat(data), groups, random.spawn(len(groups))))
+        width = max(SHARDS, self._team.size)
+        groups = data.groups(width * self._schedule.steps_per_epoch, random)
+        shards = list(zip(groups, random.spawn(len(groups)), strict=True))
         loss, tokens = 0.0, 0
         with _workers() as pool:
-            for low in range(0, len(shards), SHARDS):
-                ours, *others = shards[low : low + SHARDS]
-                if pool:
-                    futures = [pool.submit(self._gradient, *shard) for shard in others]
-                    parts = [self._gradient(*ours), *(future.result() for future in futures)]
-                else:
-                    parts = [self._gradient(*shard) for shard in (ours, *others)]
+            for low in range(0, len(shards), width):
+                gradient = _summed(self._gradients(data, shards[low : low + width], pool))
                 progress = (epoch - 1 + (low + 1) / (len(shards) + 1)) / self._schedule.epochs
-                gradient = _summed(parts)
                 self._step(gradient, self._schedule.rate(progress), epoch)
                 loss, tokens = loss + gradient.loss, tokens + gradient.tokens
                 advance(gradient.tokens)
         return loss / tokens
 
-    def model(self) -> NeuralModel:
-        """The model of the averaged weights, as they are now."""
-        network = self._averaged = copy.deepcopy(self._averaged)
-        dense = torch.from_numpy(self._dense_optimiser.average()[0])
-        vector_to_parameters(dense, network.parameters())
-        network.table = torch.from_numpy(self._table_optimiser.average())
+    def averaged(self, epoch: int) -> Averaged:
+        return Averaged(epoch, *(optimiser.average() for optimiser in self._optimisers.values()))
+
+    def model(self, averaged: Averaged) -> NeuralModel:
+        network = self._network_of(averaged)
         words = partial(word_vectors, network)
         return NeuralModel(self._tagset, self._vocabulary, _weights(network), words)
 
-    def keep(self) -> None:
-        """Mark the last `model()` as the one to save."""
-        self._best = self._averaged
+    def parts(self, averaged: Averaged) -> Parts:
+        network, vocabulary = self._network_of(averaged), self._vocabulary
+        example = vocabulary.encode(list(forms_of([["a", "b"]], vocabulary.bigrams)))
+        tables, indices = vocabulary.pretrained.parts()
+        return Parts(
+            vocabulary.to_json() | ({"vectors": tables} if tables else {}),
+            {**_weights(network), **indices},
+            word_graph(network, example),
+            vocabulary.pretrained.file,
+        )
 
-    def parts(self) -> Parts:
-        example = self._vocabulary.encode(list(forms_of([["a", "b"]], self._vocabulary.bigrams)))
-        graph = word_graph(self._best, example)
-        pretrained = self._vocabulary.pretrained
-        tables, indices = pretrained.parts()
-        vocabulary = self._vocabulary.to_json() | ({"vectors": tables} if tables else {})
-        path = pretrained.tables[0].rows.path if tables else None
-        return Parts(vocabulary, {**_weights(self._best), **indices}, graph, path)
+    def state(self) -> Arrays:
+        groups = {name: optimiser.state for name, optimiser in self._optimisers.items()}
+        groups["best"] = self.best._asdict() if self.best else {}
+        return {f"{g}.{k}": np.asarray(v) for g, own in groups.items() for k, v in own.items()}
 
-    def _gradient(
-        self, data: TrainingSet, sentences: Ints, random: np.random.Generator
-    ) -> Gradient:
-        batch = data.batch(sentences, random)
-        rows = torch.from_numpy(self._network.table.numpy()[batch.rows]).requires_grad_()
-        loss = self._network.loss(rows, batch, self._schedule.dropout, random)
+    def restore(self, state: Arrays) -> None:
+        for name, optimiser in self._optimisers.items():
+            for key, array in optimiser.state.items():
+                array[...] = state[f"{name}.{key}"]
+        self.best = Averaged(state["best.epoch"].item(), state["best.dense"], state["best.table"])
+
+    def _network_of(self, averaged: Averaged) -> Network:
+        network = copy.deepcopy(self._blank)
+        vector_to_parameters(torch.from_numpy(averaged.dense[0]), network.parameters())
+        network.table = torch.from_numpy(averaged.table)
+        return network
+
+    def _gradients(
+        self, data: TrainingSet, shards: list[Shard], pool: ThreadPoolExecutor | None
+    ) -> list[Gradient]:
+        if self._shared_loss:
+            return self._shared_gradients(data, shards, self._shared_loss)
+        if pool is None:
+            return [self._gradient(data, shard) for shard in shards]
+        futures = [pool.submit(self._gradient, data, shard) for shard in shards[1:]]
+        return [self._gradient(data, shards[0]), *(future.result() for future in futures)]
+
+    def _gradient(self, data: TrainingSet, shard: Shard) -> Gradient:
+        batch, rows, loss = self._loss(data, shard, self._network.loss)
         table, *dense = torch.autograd.grad(loss, [rows, *self._parameters])
-        flat = np.concatenate([part.numpy() for part in dense], axis=None)
-        return Gradient(loss.item(), len(batch.ids), flat, batch.rows, table.numpy())
+        return Gradient(loss.item(), len(batch.ids), _flat(dense), batch.rows, table.numpy())
+
+    def _shared_gradients(
+        self, data: TrainingSet, shards: list[Shard], function: Callable[..., Tensor]
+    ) -> list[Gradient]:
+        """The dense part is reduced by torch, and the table's few rows are sent to all."""
+        rank, size = self._team.rank, self._team.size
+        # A process with no shard of its own must still take part, so it adds 0 times another's.
+        batch, rows, loss = self._loss(data, shards[rank % len(shards)], function)
+        self._network.zero_grad()
+        torch.autograd.backward(loss * (rank < len(shards)))
+        (table,), dense = _grads([rows]), size * _flat(_grads(self._parameters))
+        own = Gradient(loss.item(), len(batch.ids), np.zeros(1), batch.rows, table.numpy())
+        first, *others = distributed.gathered(own)[: len(shards)]
+        return [first._replace(dense=dense), *others]
+
+    def _loss(
+        self, data: TrainingSet, shard: Shard, function: Callable[..., Tensor]
+    ) -> tuple[Batch, Tensor, Tensor]:
+        batch = data.batch(*shard)
+        rows = torch.from_numpy(self._network.table.numpy()[batch.rows]).requires_grad_()
+        return batch, rows, function(rows, batch, self._schedule.dropout, shard[1])
 
     def _step(self, gradient: Gradient, rate: float, epoch: int) -> None:
         parts = (gradient.dense, gradient.table.ravel())
         norm = math.sqrt(sum(float(np.einsum("i,i", part, part)) for part in parts))
         if not math.isfinite(gradient.loss + norm):
-            raise TaggerError(
+            raise DivergedError(
                 f"the loss is not finite in epoch {epoch}, so training stopped and saved nothing. "
-                f"Lower train.lr, which is {self._schedule.peak_rate:g}."
+                f"Lower train.lr, which is {self._schedule.lr:g}."
             )
         scale = 1 / max(gradient.tokens, norm / _LONGEST_GRADIENT)
-        self._dense_optimiser.step(_ONLY_ROW, gradient.dense[None], scale, rate)
-        self._table_optimiser.step(gradient.rows, gradient.table, scale, _TABLE_RATE * rate)
+        self._optimisers["dense"].step(_ONLY_ROW, gradient.dense[None], scale, rate)
+        self._optimisers["table"].step(gradient.rows, gradient.table, scale, _TABLE_RATE * rate)
 
 
 def _summed(parts: list[Gradient]) -> Gradient:
@@ -139,6 +196,14 @@ def _summed(parts: list[Gradient]) -> Gradient:
     for part in parts[1:]:
         dense += part.dense
     return Gradient(sum(p.loss for p in parts), sum(p.tokens for p in parts), dense, rows, table)
+
+
+def _grads(tensors: list[Tensor] | list[torch.nn.Parameter]) -> list[Tensor]:
+    return [tensor.grad for tensor in tensors if tensor.grad is not None]
+
+
+def _flat(tensors: list[Tensor]) -> Floats:
+    return np.concatenate([tensor.numpy() for tensor in tensors], axis=None)
 
 
 def _weights(network: Network) -> Weights:

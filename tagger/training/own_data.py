@@ -3,11 +3,11 @@
 from dataclasses import fields, replace
 from pathlib import Path
 
-from tagger.config import load_config
 from tagger.errors import TaggerError, ignore, short_name
 from tagger.formats import Request, read_labelled
 from tagger.models import folder as model_folder
 from tagger.models.base import Card
+from tagger.models.saved_config import saved_config
 from tagger.reading import ReadOptions
 from tagger.scheme_detection import mark_unknown
 from tagger.sentence import Sentence
@@ -17,7 +17,7 @@ from tagger.training.partial import check_partial
 
 def own_gold(folder: Path, card: Card, request: Request) -> tuple[list[Sentence], ReadOptions]:
     """The run's test set, else its dev set, and the options that they were read with."""
-    config = load_config(folder / model_folder.CONFIG, must_exist=False)
+    config = saved_config(folder)
     data = config.data
     paths = data.test or data.dev or data.train
     history = model_folder.read_json(folder / model_folder.HISTORY)

@@ -24,7 +24,7 @@ _LEAST_COVERAGE = 0.02  # of the distinct words
 
 def with_vectors(corpus: Corpus, config: Config, path: Path, say: Notify) -> Corpus:
     """`path` is for the file that will hold them."""
-    if config.model.type != "neural" or not config.model.vectors:
+    if config.model.type != "neural" or not config.model.vectors or corpus.base:
         return corpus
     path.unlink(missing_ok=True)
     words = corpus.words

@@ -1,44 +1,47 @@
 """What a run was made from: its data, and the libraries."""
 
 import hashlib
+import json
+import os
 import platform
 from functools import cache
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from tagger.config import Config, dump_config
+from tagger.config import Config
 from tagger.config.schema import FILE_LISTS, applies
+from tagger.models.folder import CARD
 
 _LIBRARIES = ("tagger", "numpy", "numba", "torch", "onnxruntime", "seqeval")
 _FOR_HUB = ("transformers", "tokenizers")
 
 
 def provenance(config: Config) -> dict[str, Any]:
+    """Its `fingerprint` is the same for the same settings and data, wherever the files are."""
     names = _LIBRARIES + _FOR_HUB * bool(config.model.vectors)
     versions = {n: d.version for n in names for d in metadata.distributions(name=n)}
+    checksums = _checksums(config)
+    settings = config.model_dump(mode="json", exclude={"output"})
+    text = json.dumps(settings | {"files": list(checksums.values())})
+    for path, checksum in checksums.items():
+        text = text.replace(json.dumps(path), checksum)
     return {
-        "fingerprint": fingerprint(config),
-        "sha256": checksums(config),
+        "fingerprint": hashlib.sha256(text.encode()).hexdigest(),
+        "sha256": checksums,
         "versions": {"python": platform.python_version(), **versions},
     }
 
 
-def fingerprint(config: Config) -> str:
-    """The same for the same settings and the same data."""
-    text = dump_config(config.model_copy(update={"output": None})) + repr(checksums(config))
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()
-
-
-def checksums(config: Config) -> dict[str, str]:
+def _checksums(config: Config) -> dict[str, str]:
     """Of the files that a run reads. A pipe cannot be read twice, and has none."""
     kind = config.model.type
     named = (getattr(config.data, k.partition(".")[2]) for k in FILE_LISTS if applies(k, kind))
     paths = [path for files in named for path in files]
     paths += map(Path, config.model.vectors if applies("model.vectors", kind) else ())
-    return {
-        str(p): _sha256(p, p.stat().st_size, p.stat().st_mtime_ns) for p in paths if p.is_file()
-    }
+    paths += [config.train.init_from / CARD] if config.train.init_from else []
+    files = (path for path in paths if path.is_file() and os.access(path, os.R_OK))
+    return {str(p): _sha256(p, p.stat().st_size, p.stat().st_mtime_ns) for p in files}
 
 
 @cache

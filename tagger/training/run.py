@@ -1,23 +1,27 @@
 """A whole run: check the data, train, save the model, and score it."""
 
+import tempfile
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from tagger.assessment import assess
 from tagger.config import Config, dump_config
-from tagger.errors import Notify, counted, ignore, printable, some
+from tagger.errors import DivergedError, Notify, counted, ignore, printable, short_name, some
 from tagger.evaluation.scores import Report, entity_texts
 from tagger.models import folder as model_folder
 from tagger.predictor import Tagger
-from tagger.training import run_folder
+from tagger.training.base_model import inheriting
 from tagger.training.calibration import fit_temperature
 from tagger.training.corpus import Corpus, digest, load_corpus
 from tagger.training.epochs import fit_neural
+from tagger.training.fitting import Fitted, Job
 from tagger.training.hmm import fit_hmm
 from tagger.training.linear import fit_linear
 from tagger.training.pretrained import with_vectors
 from tagger.training.provenance import provenance
+from tagger.training.run_folder import Mode, RunFolder, claim
+from tagger.training.team import Team
 
 TRAINERS = {"neural": fit_neural, "linear": fit_linear, "hmm": fit_hmm}
 
@@ -25,46 +29,82 @@ TRAINERS = {"neural": fit_neural, "linear": fit_linear, "hmm": fit_hmm}
 class Outcome(NamedTuple):
     folder: Path
     metrics: dict[str, Report]  # dev and test, where there are such
+    is_new: bool = True  # or else it was finished before
 
 
 def train(
-    config: Config, name: str, force: bool = False, notify: Notify = ignore, say: Notify = ignore
+    config: Config, name: str, mode: Mode, notify: Notify, say: Notify, team: Team
 ) -> Outcome:
     """`name` is for the default output. `notify` gets remarks, and `say` the progress."""
-    with run_folder.claim(config.output, name, force) as (folder, draft):
-        origin = provenance(config)
+    origin, config = provenance(config), inheriting(config)
+    with claim(config.output, name, mode, origin) as folder:
+        if mode is Mode.RESUME and folder.is_finished:
+            return Outcome(folder.path, _metrics(folder.path), is_new=False)
         corpus = load_corpus(config, notify)
         say(_describe(corpus))
-        corpus = with_vectors(corpus, config, draft / model_folder.VECTORS, say)
-        fitted = TRAINERS[config.model.type](config, corpus, say)
-        card = corpus.card
-        if corpus.train:
-            card = replace(
-                card, temperature=fit_temperature(Tagger(card, fitted.model), corpus.dev)
-            )
-        model_folder.save_model(draft, card, fitted.parts())
-        words = corpus.words + corpus.untagged_words
-        model_folder.write_json(draft / model_folder.TRAINING_WORDS, sorted(words), None)
-        if card.tagset.scheme.has_spans:
-            entities = sorted(entity_texts(corpus.train, card.tagset.scheme))
-            model_folder.write_json(draft / model_folder.TRAINING_ENTITIES, entities, None)
-        model_folder.write_json(draft / model_folder.PROVENANCE, origin)
-        sizes = {"tokens": words.total(), "sentences": len(corpus.train + corpus.unlabelled)}
-        history = sizes | fitted.history | {"dev_sha256": digest(corpus.dev)}
-        model_folder.write_json(draft / model_folder.HISTORY, history)
-        resolved = {"train": config.train.model_copy(update=fitted.settings), "output": folder}
-        (draft / model_folder.CONFIG).write_text(
-            dump_config(config.model_copy(update=resolved)), "utf-8"
-        )
-        tagger = Tagger.load(draft)  # so that the figures are those of what was saved
-        parts = {"dev": corpus.dev, "test": corpus.test}
-        metrics = {
-            part: assess(draft, tagger, gold, config.data.read_options).report
-            for part, gold in parts.items()
-            if gold
-        }
-        model_folder.write_json(draft / model_folder.METRICS, metrics)
-    return Outcome(folder, metrics)
+        folder.start(origin, mode)
+        corpus = with_vectors(corpus, config, folder.draft / model_folder.VECTORS, say)
+        if config.model.type == "neural":
+            team.agree(config)  # sets the others to work
+        job = Job(say, folder.checkpoint, team)
+        try:
+            fitted = TRAINERS[config.model.type](config, corpus, job)
+        except DivergedError:  # going on would only repeat it
+            folder.checkpoint.unlink(missing_ok=True)
+            raise
+        if job.interruption:
+            say("stopping; saving the best model so far")
+            fitted.history["interrupted"] = True
+        model_folder.write_json(folder.draft / model_folder.PROVENANCE, origin)
+        _save(folder, config, corpus, fitted)
+        saved = folder.publish(is_finished=not job.interruption)
+        if job.interruption:
+            say(f"saved it in {short_name(saved)}; `tagger train --resume` goes on")
+            raise job.interruption
+    return Outcome(saved, _metrics(saved))
+
+
+def help_to_train(team: Team) -> None:
+    """What the other processes do: take their share of each run, until there is none."""
+    config: Config | None
+    while config := team.agree(None):
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            corpus = with_vectors(load_corpus(config), config, Path(folder, "vectors"), ignore)
+            fit_neural(config, corpus, job := Job(team=team))
+        if job.interruption:
+            raise job.interruption
+
+
+def _save(folder: RunFolder, config: Config, corpus: Corpus, fitted: Fitted) -> None:
+    draft, card = folder.draft, corpus.card
+    if corpus.train:
+        card = replace(card, temperature=fit_temperature(Tagger(card, fitted.model), corpus.dev))
+    model_folder.save_model(draft, card, fitted.parts())
+    words = corpus.words + corpus.untagged_words
+    seen = {model_folder.TRAINING_WORDS: set(words)}
+    if card.tagset.scheme.has_spans:
+        seen[model_folder.TRAINING_ENTITIES] = entity_texts(corpus.train, card.tagset.scheme)
+    for name, texts in seen.items():
+        if corpus.base and (corpus.base.folder / name).exists():
+            texts.update(model_folder.read_json(corpus.base.folder / name))
+        model_folder.write_json(draft / name, sorted(texts), None)
+    sizes = {"tokens": words.total(), "sentences": len(corpus.train + corpus.unlabelled)}
+    history = sizes | fitted.history | {"dev_sha256": digest(corpus.dev)}
+    model_folder.write_json(draft / model_folder.HISTORY, history)
+    resolved = {"train": config.train.model_copy(update=fitted.settings), "output": folder.path}
+    text = dump_config(config.model_copy(update=resolved))
+    model_folder.write_bytes(draft / model_folder.CONFIG, text.encode())
+    tagger = Tagger.load(draft)  # so that the figures are those of what was saved
+    metrics = {
+        part: assess(draft, tagger, gold, config.data.read_options).report
+        for part, gold in (("dev", corpus.dev), ("test", corpus.test))
+        if gold
+    }
+    model_folder.write_json(draft / model_folder.METRICS, metrics)
+
+
+def _metrics(folder: Path) -> dict[str, Report]:
+    return model_folder.read_json(folder / model_folder.METRICS)  # type: ignore[no-any-return]
 
 
 def _describe(corpus: Corpus) -> str:

@@ -1,87 +1,175 @@
-"""Where a run is written. No run overwrites another unasked."""
+"""Where a run is written. No run overwrites another unasked, and none is ever half there."""
 
+import errno
 import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from itertools import count
+from enum import Enum, auto
+from itertools import count, takewhile
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
 from tagger.errors import TaggerError, printable, short_name
 from tagger.models import folder as model_folder
 
+Origin = dict[str, Any]  # as `provenance` gives it
+
 _DRAFT = ".training"  # inside the run folder: an old model stays whole until the new one is
+_ASIDE = "interrupted"  # for an unfinished model that must not replace a finished one
+_STARTED = "started.json"
 
 
-def require_free(folder: Path, force: bool) -> None:
-    name = printable(short_name(folder))
-    if os.path.lexists(folder) and not folder.is_dir():
-        raise TaggerError(f"{name}: the output is a file. Name a folder.")
-    if not folder.is_dir() or not any(folder.iterdir()):
-        return
-    if (folder / model_folder.SWEEP).exists():
-        raise TaggerError(f"{name}: the output holds a sweep. Name another for a single run.")
-    is_unfinished = (folder / _DRAFT).is_dir()
-    if not (is_unfinished or model_folder.is_model(folder)):
-        raise TaggerError(
-            f"{name}: the output holds files that tagger did not make, which even --force leaves "
-            "alone. Name another output."
-        )
-    if not force:
-        what = "an unfinished run" if is_unfinished else "a trained model"
-        raise TaggerError(
-            f"{name}: the output holds {what}. Name another, or replace it with --force."
-        )
+class Mode(Enum):
+    """What to do where the output holds a run."""
+
+    REFUSE = auto()
+    REPLACE = auto()
+    RESUME = auto()
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path, self.draft = path, path / _DRAFT
+        self.checkpoint = self.draft / "checkpoint.safetensors"
+
+    @property
+    def origin(self) -> Origin | None:
+        """What the run in progress was started from; or else the model that is there."""
+        for path in (self.draft / _STARTED, self.path / model_folder.PROVENANCE):
+            if path.exists():
+                with model_folder.reading(path):
+                    fields = model_folder.read_json(path)
+                    return {key: fields[key] for key in ("fingerprint", "sha256")}
+        return {"fingerprint": None, "sha256": {}} if model_folder.is_model(self.path) else None
+
+    @property
+    def has_finished_model(self) -> bool:
+        if not model_folder.is_model(self.path):
+            return False
+        with suppress(TaggerError, AttributeError):
+            return not model_folder.read_json(self.path / model_folder.HISTORY).get("interrupted")
+        return True
+
+    @property
+    def is_finished(self) -> bool:
+        return self.has_finished_model and not (self.draft / _STARTED).exists()
+
+    @property
+    def can_go_on(self) -> bool:
+        return self.checkpoint.exists() or model_folder.is_model(self.path / _ASIDE)
+
+    def fits(self, origin: Origin) -> bool:
+        """Whether a run from this origin may go on here."""
+        return bool((self.origin or origin)["fingerprint"] == origin["fingerprint"])
+
+    def start(self, origin: Origin, mode: Mode) -> None:
+        if mode is not Mode.RESUME:
+            self.checkpoint.unlink(missing_ok=True)
+        for name in model_folder.FILES:
+            (self.draft / name).unlink(missing_ok=True)
+        model_folder.write_json(self.draft / _STARTED, origin)
+
+    def publish(self, is_finished: bool) -> Path:
+        """Move the draft's model into place, and return that place."""
+        target = self.path if is_finished or not self.has_finished_model else self.path / _ASIDE
+        target.mkdir(exist_ok=True)
+        # The card goes first and comes last, so that a half-moved run is not a model.
+        (target / model_folder.CARD).unlink(missing_ok=True)
+        for name in reversed(model_folder.FILES):
+            if (self.draft / name).exists():
+                (self.draft / name).replace(target / name)
+            else:  # of another type of model
+                (target / name).unlink(missing_ok=True)
+        if is_finished:
+            (self.draft / _STARTED).unlink()
+            self.checkpoint.unlink(missing_ok=True)
+            if model_folder.is_model(aside := self.path / _ASIDE):
+                for name in model_folder.FILES:
+                    (aside / name).unlink(missing_ok=True)
+                with suppress(OSError):  # it holds the user's files too
+                    aside.rmdir()
+        return target
+
+    def require(self, mode: Mode, origin: Origin) -> None:
+        name = printable(short_name(self.path))
+        if os.path.lexists(self.path) and not self.path.is_dir():
+            raise TaggerError(f"{name}: the output is a file. Name a folder.")
+        if not self.path.is_dir() or not any(self.path.iterdir()):
+            return
+        if (self.path / model_folder.SWEEP).exists():
+            raise TaggerError(f"{name}: the output holds a sweep. Name another for a single run.")
+        if not (self.draft.is_dir() or model_folder.is_model(self.path)):
+            raise TaggerError(
+                f"{name}: the output holds files that tagger did not make, which even --force "
+                "leaves alone. Name another output."
+            )
+        if mode is Mode.REFUSE:
+            what = "a trained model" if self.is_finished else "an unfinished run; --resume goes on"
+            raise TaggerError(
+                f"{name}: the output holds {what}. Name another, or replace it with --force."
+            )
+        if mode is Mode.RESUME and not self.fits(origin):
+            before = (self.origin or origin)["sha256"]
+            changed = [p for p, own in origin["sha256"].items() if before.get(p, own) != own]
+            what = printable(short_name(Path(changed[0]))) if changed else "the config"
+            raise TaggerError(
+                f"{name}: {what} has changed since this run started, so it cannot go on. Undo the "
+                "change, name another output, or start afresh with --force."
+            )
 
 
 @contextmanager
-def claim(named: Path | None, stem: str, force: bool) -> Iterator[tuple[Path, Path]]:
-    """The run's folder, and a draft whose files move into it if the block succeeds."""
-    folder = named or next(default_folders(stem))
-    is_new = not (named and os.path.lexists(named))
+def claim(named: Path | None, stem: str, mode: Mode, origin: Origin) -> Iterator[RunFolder]:
+    """A folder that no other run writes to meanwhile. A draft that can go on is left in it."""
+    folder = RunFolder(named or next(default_folders(stem)))
     try:
-        if named:
-            require_free(folder, force)
-        else:
-            folder = _numbered(stem)
-        draft = folder / _DRAFT
-        draft.mkdir(parents=True, exist_ok=True)
-        with FileLock(draft / "lock", timeout=0):
+        if not named:
+            folder = _default(stem, mode, origin)
+        is_new = not (named and os.path.lexists(named))
+        folder.require(mode if named or mode is Mode.RESUME else Mode.REFUSE, origin)
+        folder.draft.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder.draft / "lock", timeout=0):
             try:
-                yield folder, draft
-                # The card goes first and comes last, so that a half-moved run is not a model.
-                (folder / model_folder.CARD).unlink(missing_ok=True)
-                for name in reversed(model_folder.FILES):
-                    if (draft / name).exists():
-                        (draft / name).replace(folder / name)
-                    else:  # of another type of model
-                        (folder / name).unlink(missing_ok=True)
+                yield folder
             finally:
-                shutil.rmtree(draft, ignore_errors=True)
+                # Files that a crash left half moved are known for ours only by the draft.
+                is_whole = model_folder.is_model(folder.path) or not _has_model_files(folder.path)
+                if is_whole and not folder.can_go_on:
+                    shutil.rmtree(folder.draft, ignore_errors=True)
                 if is_new:
-                    with suppress(OSError):  # it holds the model
-                        folder.rmdir()
+                    with suppress(OSError):  # it holds the run
+                        folder.path.rmdir()
     except Timeout:
         raise TaggerError(
-            f"{short_name(folder)}: another run is training there. Name another output."
+            f"{short_name(folder.path)}: another run is training there. Name another output."
         ) from None
     except OSError as error:
-        name = printable(str(error.filename or short_name(folder)))
-        raise TaggerError(
-            f"{name}: {error.strerror}. The run needs an output folder that it can write to."
-        ) from None
+        advice = "The run needs an output folder that it can write to."
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            advice = "Make room, and go on with --resume."
+        name = printable(short_name(folder.path))
+        raise TaggerError(f"{name}: cannot be written: {error.strerror}. {advice}") from None
 
 
 def default_folders(stem: str) -> Iterator[Path]:
     return (Path("runs", stem if n == 1 else f"{stem}-{n}").absolute() for n in count(1))
 
 
-def _numbered(stem: str) -> Path:
-    for candidate in default_folders(stem):
-        candidate.parent.mkdir(exist_ok=True)
+def _default(stem: str, mode: Mode, origin: Origin) -> RunFolder:
+    """To resume, the last run of this config; or else a new folder."""
+    earlier = [RunFolder(path) for path in takewhile(Path.exists, default_folders(stem))]
+    if mode is Mode.RESUME and earlier:
+        return next((folder for folder in reversed(earlier) if folder.fits(origin)), earlier[-1])
+    for path in default_folders(stem):
+        path.parent.mkdir(exist_ok=True)
         with suppress(FileExistsError):
-            candidate.mkdir()
+            path.mkdir()
             break
-    return candidate
+    return RunFolder(path)
+
+
+def _has_model_files(folder: Path) -> bool:
+    return any((folder / name).exists() for name in model_folder.FILES)

@@ -14,6 +14,8 @@ _TYPICAL_TOKENS = 200_000
 _TYPICAL_EPOCHS = 16
 _TYPICAL_BATCH = 800
 _TYPICAL_DROPOUT = 0.3
+_RATE = 4e-3
+_FINE_TUNING = 0.5  # of the rate and the epochs, since much of a trained model is to be kept
 _SWAPPED = 0.3
 _MOST_EPOCHS = 60
 _WARM_UP_STEPS = 100
@@ -25,7 +27,7 @@ class Schedule:
     patience: int
     batch_tokens: int
     steps_per_epoch: int
-    peak_rate: float
+    lr: float  # at its peak
     dropout: float
     swap_mentions: float  # the share of the entities that are replaced in each epoch
 
@@ -46,7 +48,8 @@ class Schedule:
         # No sentence is cut, so long ones make fewer steps, which more epochs partly make up for.
         wanted_steps = math.ceil(tokens / batch)
         steps = min(wanted_steps, math.ceil(sentences / SHARDS))
-        usual = min(_MOST_EPOCHS, max(3, _TYPICAL_EPOCHS * size**-0.35))
+        share = _FINE_TUNING if config.init_from else 1
+        usual = min(_MOST_EPOCHS, max(3, share * _TYPICAL_EPOCHS * size**-0.35))
         epochs = config.epochs or round(usual * min(4, math.sqrt(wanted_steps / steps)))
         patience = config.patience or max(5, epochs // 2)
         dropout = config.dropout
@@ -54,10 +57,11 @@ class Schedule:
             # The less text, the sooner it is learned by heart. A character is about half a word.
             halvings = -math.log2(size / 2 if is_characters else size)
             dropout = round(_TYPICAL_DROPOUT + 0.1 * min(2, max(0, halvings)), 2)
+        rate = config.lr or share * _RATE
         swapped = config.swap_mentions
         if swapped is None:
             swapped = _SWAPPED if has_vectors and not is_characters else 0.0
-        return cls(epochs, patience, batch, steps, config.lr, dropout, swapped)
+        return cls(epochs, patience, batch, steps, rate, dropout, swapped)
 
     @property
     def steps(self) -> int:
@@ -71,7 +75,7 @@ class Schedule:
     def rate(self, progress: float) -> float:
         """Up in a line, then down in a line. `progress` goes from 0 to 1 over the run."""
         warm_up = min(0.1, _WARM_UP_STEPS / self.steps)
-        return self.peak_rate * min(progress / warm_up, (1 - progress) / (1 - warm_up))
+        return self.lr * min(progress / warm_up, (1 - progress) / (1 - warm_up))
 
 
 class EarlyStopping:

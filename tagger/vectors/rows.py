@@ -15,19 +15,30 @@ from tagger.compiled import kernel
 from tagger.errors import TaggerError, printable
 
 
-class Rows(NamedTuple):
+class VectorFile(NamedTuple):
     path: Path
+    content: NDArray[np.int8]  # mapped; a pickle holds the bytes themselves
+
+    @classmethod
+    def map(cls, path: Path) -> "VectorFile":
+        return cls(path, np.asarray(np.memmap(path, np.int8, "r")))
+
+
+class Rows(NamedTuple):
+    file: VectorFile
     numbers: NDArray[np.int8]  # (rows, width)
     scales: Floats
     checksums: SmallInts
 
     @classmethod
-    def open(cls, path: Path, start: int, width: int, scales: Floats, checksums: Any) -> "Rows":
+    def open(
+        cls, file: VectorFile, start: int, width: int, scales: Floats, checksums: Any
+    ) -> "Rows":
         """The rows that begin at byte `start`."""
-        if len(scales) != len(checksums):
-            raise ValueError("the vectors' scales and checksums do not fit together")
-        numbers = np.memmap(path, np.int8, "r", start, (len(scales), width))
-        return cls(path, np.asarray(numbers), scales, checksums)
+        if len(scales) != len(checksums) or start + len(scales) * width > len(file.content):
+            raise ValueError(f"{file.path.name} does not hold the vectors that are listed")
+        numbers = file.content[start : start + len(scales) * width].reshape(-1, width)
+        return cls(file, numbers, scales, checksums)
 
     @classmethod
     def append(cls, path: Path, blocks: Iterable[Floats]) -> "Rows":
@@ -43,14 +54,16 @@ class Rows(NamedTuple):
                 file.write(numbers.tobytes())
         joined = np.concatenate(scales)
         joined = (joined / (np.sqrt(squares / len(joined)) or 1)).astype(np.float32)
-        return cls.open(path, start, block.shape[1], joined, np.concatenate(checksums))
+        return cls.open(
+            VectorFile.map(path), start, block.shape[1], joined, np.concatenate(checksums)
+        )
 
     def means(self, rows: Ints, owners: Ints, count: int) -> Floats:
         """(count, width) the mean of each owner's rows; zeros for one that has none."""
         numbers = self.numbers[rows]
         if not np.array_equal(_checksums(numbers), self.checksums[rows]):
             raise TaggerError(
-                f"{printable(str(self.path))}: damaged. Copy the whole model folder again."
+                f"{printable(str(self.file.path))}: damaged. Copy the whole model folder again."
             )
         shares = (self.scales[rows] / np.bincount(owners)[owners]).astype(np.float32)
         return _sums(numbers, shares, owners, count)

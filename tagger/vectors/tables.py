@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from hashlib import blake2b
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ from numpy.typing import NDArray
 
 from tagger.arrays import Floats, Ints
 from tagger.errors import needs_extra
-from tagger.vectors.rows import Rows
+from tagger.vectors.rows import Rows, VectorFile
 
 Arrays = Mapping[str, NDArray[Any]]
 
@@ -78,15 +77,18 @@ class Pretrained:
     def __init__(self, tables: Sequence[Table] = ()) -> None:
         self.tables = tables
         self.width = sum(table.rows.numbers.shape[1] for table in tables)
+        self.file = tables[-1].rows.file if tables else None
 
     @classmethod
-    def from_parts(cls, path: Path, fields: list[dict[str, Any]], arrays: Arrays) -> "Pretrained":
+    def from_parts(
+        cls, file: VectorFile, fields: list[dict[str, Any]], arrays: Arrays
+    ) -> "Pretrained":
         tables: list[Table] = []
         start = 0
         for number, own in enumerate(fields):
             prefix = f"vectors.{number}."
             scales, checksums = arrays[prefix + "scales"], arrays[prefix + "checksums"]
-            rows = Rows.open(path, start, own["width"], scales, checksums)
+            rows = Rows.open(file, start, own["width"], scales, checksums)
             start += rows.numbers.size
             if "tokenizer" in own:
                 tables.append(PieceTable(rows, own["tokenizer"], own["unknown"]))

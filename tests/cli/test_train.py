@@ -7,7 +7,7 @@ import pytest
 from tagger import Tagger
 from tagger.formats import Request, Want, read_labelled
 from tagger.schemes import Scheme
-from tagger.training.run_folder import claim
+from tagger.training.run_folder import Mode, claim
 
 TINY = "Ada B-PER\nMoen I-PER\nleft O\nOslo B-LOC\n\nIt O\nrains O\nin O\nLima B-LOC\n\n" * 6
 
@@ -171,10 +171,10 @@ def test_force_replaces_only_what_tagger_made(train):
 def test_force_does_not_take_over_a_run_in_progress(train):
     with (
         pytest.raises(KeyboardInterrupt),
-        claim(Path("out").absolute(), "", force=False) as (_, draft),
+        claim(Path("out").absolute(), "", Mode.REFUSE, {}) as folder,
     ):
         result = train("output=out", flags=["--force"])
-        assert result.status == 1 and "another run" in result.err and draft.is_dir()
+        assert result.status == 1 and "another run" in result.err and folder.draft.is_dir()
         raise KeyboardInterrupt
     assert not Path("out").exists()
 

@@ -3,6 +3,7 @@ import unicodedata
 import numpy as np
 import pytest
 
+from tagger.decoding.restriction import Restriction
 from tagger.features.batching import TrainingSet
 from tagger.features.spelling import shapes
 from tagger.features.vocabulary import BEGIN, END, UNKNOWN, Vocabulary, forms_of, number_forms
@@ -33,7 +34,7 @@ def test_tokens_that_look_the_same_are_the_same(token, twin):
 
 
 def test_case_and_digits_share_a_word_but_not_its_characters():
-    lookups, characters = WORDS.encode(["Café", "CAFÉ", "12", "99", "new"])
+    lookups, characters, _ = WORDS.encode(["Café", "CAFÉ", "12", "99", "new"])
     words = lookups[:, 0].tolist()
     assert words[0] == words[1] != words[2] == words[3] != words[4] == 0
     assert characters[0].tolist() != characters[1].tolist()
@@ -68,9 +69,11 @@ def test_an_epoch_holds_each_sentence_once_with_its_own_tags(count):
     random = np.random.default_rng(0)
     labels = tuple(f"{n:02}" for n in range(60))
     sentences = [Sentence(["w"] * n, [label] * n) for n, label in enumerate(labels, 1)]
-    data = TrainingSet(sentences, WORDS, TagSet(Scheme("none"), labels))
+    data = TrainingSet(
+        sentences, Restriction(TagSet(Scheme("none"), labels)).encode(sentences), WORDS
+    )
     seen = []
     for group in data.groups(count, random):
         batch = data.batch(group, random)
-        seen += [tags.tolist() for tags in np.split(batch.tags, batch.offsets[1:-1])]
+        seen += [tags.tolist() for tags in np.split(batch.codes, batch.offsets[1:-1])]
     assert sorted(seen) == [[n] * (n + 1) for n in range(60)]

@@ -1,5 +1,6 @@
 import contextlib
 from pathlib import Path
+from typing import get_args
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -9,7 +10,7 @@ from tagger.conversion import convert
 from tagger.errors import TaggerError, ignore
 from tagger.formats import WRITERS, Request, Want, open_corpus
 from tagger.formats.column import landmark_of
-from tagger.reading import ReadOptions
+from tagger.reading import Format, ReadOptions
 from tagger.sentence import Sentence
 
 quick = settings(max_examples=80, suppress_health_check=list(HealthCheck))
@@ -77,7 +78,7 @@ def damaged_files(draw):
     return data
 
 
-@pytest.mark.parametrize("name", [None, *WRITERS])
+@pytest.mark.parametrize("name", [None, *get_args(Format)])
 @quick
 @given(st.binary(max_size=40) | damaged_files(), st.sampled_from(list(Want)))
 def test_any_bytes_give_a_result_or_a_clean_error(save, name, data, want):

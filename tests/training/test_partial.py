@@ -2,6 +2,7 @@
 
 import json
 import random
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -127,12 +128,14 @@ def test_calibration_undoes_a_known_sharpening(run):
     assert fit_temperature(Tagger(truth.card, Overconfident()), dev) == pytest.approx(2.5, abs=0.15)
 
 
-def test_the_temperature_is_kept_and_used(ner_model):
-    tagger = Tagger.load(ner_model)
+def test_the_temperature_changes_probabilities_and_no_path(ner_model):
+    card = Path(shutil.copytree(ner_model, "m"), "model.json")
+    card.write_text(json.dumps(json.loads(card.read_text()) | {"temperature": 2.5}))
+    tagger = Tagger.load("m")
     tokens = ["Ada", "left", "Oslo"]
     best = tagger.tag([tokens], n_best=1)[0].n_best[0]
-    chain = tagger.model.chain([Sentence(tokens)]).tempered(tagger.card.temperature)
-    assert tagger.card.temperature != 1 and best.tags == tagger.tag([tokens])[0].tags
+    chain = tagger.model.chain([Sentence(tokens)]).tempered(2.5)
+    assert best.tags == Tagger.load(ner_model).tag([tokens])[0].tags
     assert best.probability == pytest.approx(
         np.exp(chain.viterbi().scores - chain.log_partition())[0]
     )

@@ -1,0 +1,27 @@
+"""Start a network from a trained one that had fewer words, characters or tags."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tagger.arrays import Ints
+from tagger.nn.network import Network
+
+_NEW_TAG_HANDICAP = 3.0  # at first a new tag scores so much below the average old one
+
+
+def carry_over(old: Mapping[str, NDArray[Any]], network: Network, rows: Ints, tags: Ints) -> None:
+    """`rows` has the old row for each of the table's, and `tags` the new place of each old tag."""
+    for name, tensor in network.state_dict().items():
+        array, values = tensor.numpy(), old[name]
+        if name == "table":  # a new word starts as what it was to the old model: unknown
+            array[:] = values[rows]
+        elif name == "crf.transitions":
+            array[np.ix_(tags, tags)] = values
+        elif name.startswith(("output.", "crf.")):
+            array[:] = values.mean(axis=0) - _NEW_TAG_HANDICAP * (name == "output.bias")
+            array[tags] = values
+        else:  # new characters come last
+            array[: len(values)] = values

@@ -1,0 +1,68 @@
+"""The trained model that `train.init_from` goes on from."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from tagger.config import Config
+from tagger.errors import Notify, TaggerError, printable, quote, short_name, some
+from tagger.models import folder as model_folder
+from tagger.models.base import Card, Parts
+from tagger.models.saved_config import saved_config
+from tagger.tagset import TagSet
+
+# The keys that decide a model's shape. `end_scores` and `min_count` only bear on training.
+_INHERITED = ("type", "encoder", "head", "vectors", "word_size", "character_filters", "units")
+
+
+class BaseModel(NamedTuple):
+    folder: Path
+    card: Card
+    parts: Parts
+
+    @classmethod
+    def load(cls, folder: Path) -> "BaseModel":
+        card = model_folder.load_card(folder)
+        return cls(folder, card, model_folder.load_parts(folder, card))
+
+    def joined(self, tagset: TagSet, notify: Notify) -> TagSet:
+        """The new data's tag set, with the old labels too."""
+        old, name = self.card.tagset, printable(short_name(self.folder))
+        if old.scheme.has_spans != tagset.scheme.has_spans:
+            kinds = ("spans", "plain labels")[:: 1 if old.scheme.has_spans else -1]
+            raise TaggerError(f"{name}: this model tags {kinds[0]}, but data.train has {kinds[1]}.")
+        if new := sorted(set(tagset.labels) - set(old.labels)):
+            notify(f"new to {name}: {some(list(map(quote, new)), 8)}")
+        if absent := sorted(set(old.labels) - set(tagset.labels)):
+            notify(
+                f"data.train never has {some(list(map(quote, absent)), 8)}, which the model will "
+                "therefore unlearn. To keep them, add some of the old data to data.train"
+            )
+        labels = tuple(sorted({*old.labels, *tagset.labels}))
+        return replace(tagset, labels=labels, has_outside=old.has_outside or tagset.has_outside)
+
+
+def inheriting(config: Config) -> Config:
+    """The config, with the shape of the model that it goes on from."""
+    folder = config.train.init_from
+    if folder is None:
+        return config
+    name = printable(short_name(folder))
+    if model_folder.load_card(folder).type == "hmm":
+        raise TaggerError(
+            f"{name}: an HMM cannot be fine-tuned. List the old and the new files in data.train."
+        )
+    old, given = saved_config(folder).model, config.model
+    keys = [key for key in _INHERITED if key in old.model_fields_set]
+    for key in keys:
+        if key in given.model_fields_set and getattr(given, key) != getattr(old, key):
+            raise TaggerError(
+                f"{name}: its model.{key} is {quote(str(getattr(old, key)))}, which "
+                "train.init_from cannot change. Remove that key from the config."
+            )
+    inherited = {key: getattr(old, key) for key in keys}
+    if old.type == "linear":  # templates may be added, but those that have weights must stay
+        asked = given.features if "features" in given.model_fields_set else ()
+        kept = model_folder.read_json(folder / model_folder.VOCABULARY)["templates"]
+        inherited["features"] = (*kept, *asked)
+    return config.model_copy(update={"model": given.model_copy(update=inherited)})

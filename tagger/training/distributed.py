@@ -1,0 +1,53 @@
+"""Training under torchrun: each process takes a shard of every step."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from torch import Tensor, distributed, nn
+from torch.nn.parallel import DistributedDataParallel
+
+from tagger.nn.network import Network
+from tagger.training.team import Team
+
+Value = TypeVar("Value")
+
+
+class Processes(Team):
+    def __init__(self) -> None:
+        self.rank, self.size = distributed.get_rank(), distributed.get_world_size()
+
+    def agree(self, value: Value) -> Value:
+        box = [value]
+        distributed.broadcast_object_list(box)
+        return box[0]
+
+
+@contextmanager
+def joined() -> Iterator[Processes]:
+    distributed.init_process_group("gloo")
+    try:
+        yield Processes()
+    finally:
+        distributed.destroy_process_group()
+
+
+def gathered(value: Value) -> list[Value]:
+    """Every process's value, by rank."""
+    values = [value] * distributed.get_world_size()
+    distributed.all_gather_object(values, value)
+    return values
+
+
+def shared_loss(network: Network) -> nn.Module:
+    """`network.loss`, whose backward pass leaves the mean gradient of all processes."""
+    return DistributedDataParallel(_Loss(network), broadcast_buffers=False)
+
+
+class _Loss(nn.Module):
+    def __init__(self, network: Network) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, *arguments: Any) -> Tensor:
+        return self.network.loss(*arguments)
