@@ -28,7 +28,7 @@ from tagger.models.hmm import HmmModel
 from tagger.parallel import default_threads, map_in_order
 from tagger.reading import ColumnKey
 from tagger.schemes import UNKNOWN
-from tagger.sentence import Prediction, Sentence
+from tagger.sentence import Document, Prediction, Sentence
 
 Lists = Iterable[Sequence[str]]
 
@@ -38,7 +38,7 @@ _ONE_HUGE_WINDOW = threading.Lock()  # one very long sentence can take hundreds 
 
 
 class Tagger:
-    """A trained model, ready to tag. A sentence's tags do not depend on the others in a call."""
+    """A trained model, ready to tag. A sentence's tags depend on no others, save its context."""
 
     _source: tuple[Path, Card, Parts, int | None]
 
@@ -71,17 +71,23 @@ class Tagger:
         sentences: Lists,
         *,
         columns: Mapping[ColumnKey, Lists] | None = None,
+        context: Lists | None = None,
         known_tags: Iterable[Sequence[str | None]] | None = None,
         **options: Any,
     ) -> list[Prediction]:
         """A prediction for each list of tokens. `options` are the fields of `Decoding`.
 
         `columns` holds the other columns that the model reads, each shaped like `sentences`. So
-        does `known_tags`, with None for the tags that are to be chosen.
+        does `known_tags`, with None for the tags that are to be chosen. With a `context`, the
+        sentences are one document, which goes on from those of the context.
         """
         wholes = [Sentence(_tokens(s), None, "<sentences>", n) for n, s in enumerate(sentences, 1)]
         for landmark in self.card.evidence:
             _add_column(wholes, landmark, {} if columns is None else columns)
+        if context is not None:
+            document = Document(self.card.context, list(map(_tokens, context)))
+            for sentence in wholes:
+                document.add(sentence)
         if known_tags is not None:
             marked = ([UNKNOWN if tag is None else tag for tag in tags] for tags in known_tags)
             for sentence, tags in zip(wholes, _beside(wholes, marked, "known_tags"), strict=True):

@@ -1,5 +1,6 @@
 """The plain data that flows from a file to a model and back."""
 
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -7,6 +8,8 @@ from typing import NamedTuple
 
 from tagger.schemes import Scheme
 from tagger.splitting.offsets import token_starts
+
+MOST_CONTEXT = 32  # sentences
 
 # The fields of a prediction that can stand in a table, in order. The tag comes after them.
 EXTRA_COLUMNS = ("log_probability", "joint_log_probability", "confidence")
@@ -24,10 +27,13 @@ class Sentence:
     text: str | None = None  # what the tokens were cut from
     ends: list[int] | None = None  # the end of each sentence, where there are several
     evidence: Sequence[list[str]] = ()  # the cells of the other columns that a model reads
+    context: Sequence[list[str]] | None = None  # the sentences before it, where that is a document
+
+    def line(self, token: int = 0) -> int:
+        return self.lines if isinstance(self.lines, int) else self.lines[token]
 
     def where(self, token: int = 0) -> str:
-        line = self.lines if isinstance(self.lines, int) else self.lines[token]
-        return f"{self.source}:{line}"
+        return f"{self.source}:{self.line(token)}"
 
     def parts(self) -> Iterator["Sentence"]:
         """The single sentences in this one; none if it has no tokens."""
@@ -35,12 +41,25 @@ class Sentence:
             if self.tokens:
                 yield self
             return
+        context = list(self.context or ())  # the sentences of one text are a document too
         for low, high in pairwise([0, *self.ends]):
             tags = self.tags and self.tags[low:high]
             predicted = self.predicted and self.predicted[low:high]
             part = Sentence(self.tokens[low:high], tags, self.source, self.lines, predicted)
             part.evidence = [cells[low:high] for cells in self.evidence]
+            part.context, context = context, [*context, part.tokens][-MOST_CONTEXT:]
             yield part
+
+
+class Document:
+    """Gives each sentence, in turn, the last few before it."""
+
+    def __init__(self, size: int, earlier: Sequence[list[str]] = ()) -> None:
+        self._earlier = deque(earlier, size)
+
+    def add(self, sentence: Sentence) -> None:
+        sentence.context = tuple(self._earlier)
+        self._earlier.extend(part.tokens for part in sentence.parts())
 
 
 class Entity(NamedTuple):

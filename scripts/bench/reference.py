@@ -10,10 +10,11 @@ from safetensors.torch import load_file
 
 from tagger.arrays import offsets_of
 from tagger.decoding.states import States
-from tagger.features.vocabulary import Vocabulary, forms_of
+from tagger.features.vocabulary import Vocabulary
 from tagger.models import folder as model_folder
 from tagger.models.saved_config import saved_config
 from tagger.nn.network import Network
+from tagger.sentence import Sentence
 
 _FORBIDDEN = -1e4
 
@@ -40,7 +41,7 @@ def torch_tags(folder: Path, sentences: list[list[str]]) -> Iterator[list[str]]:
         getattr(crf, name).copy_(weights[f"crf.{name}"].where(torch.tensor(allowed), _FORBIDDEN))
     printing = States(tagset, tagset.scheme)
     for tokens in sentences:
-        encoded = vocabulary.encode(list(forms_of([tokens], vocabulary.bigrams)))
+        encoded = vocabulary.encode(list(vocabulary.forms([Sentence(tokens)])))
         states, _ = lstm(network.words(network.table, *map(torch.from_numpy, encoded)))
         path = crf.decode(network.output(states)[None])[0]
         yield printing.spell(printing.path(np.array(path), offsets_of([len(tokens)])))

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from tagger import limits
 from tagger.reading import Format, ReadOptions, class_names, column_key, encoding_name
 from tagger.schemes import SchemeName, scheme_name
+from tagger.sentence import MOST_CONTEXT
 from tagger.templates import DEFAULT, parse_templates
 
 
@@ -79,6 +80,9 @@ class ModelConfig(_Section):
     encoder: Annotated[Literal["bilstm", "none"], _LOWER_CASE] = "bilstm"
     head: Annotated[Literal["crf", "softmax"], _LOWER_CASE] = "crf"
     vectors: Annotated[tuple[str, ...], _text(lambda source: (source,))] = ()
+    columns: Annotated[tuple[Column, ...], _text(lambda keys: keys.split(","))] = ()
+    gazetteers: Files = ()
+    context: Annotated[int, Field(ge=0, le=MOST_CONTEXT)] = 0
     word_size: Width = 64
     character_filters: Width = 64
     units: Width = Field(default_factory=lambda given: 128 if given.get("vectors") else 80)
@@ -125,13 +129,20 @@ SECTIONS: dict[str, type[_Section]] = {
 }
 
 HUB = "hf:"  # before the name of a model on the Hugging Face hub
-FILE_LISTS = ("data.train", "data.dev", "data.test", "data.unlabelled", "data.dictionary")
+FILE_LISTS = (
+    "data.train",
+    "data.dev",
+    "data.test",
+    "data.unlabelled",
+    "data.dictionary",
+    "model.gazetteers",
+)
 TABLES = ("model.weights", "model.start", "model.transitions", "model.emissions", "model.end")
 
 # The keys that only some types of model read.
 _OWN_KEYS = {
-    "neural": "encoder head vectors word_size character_filters units patience lr batch_tokens "
-    "dropout swap_mentions",
+    "neural": "encoder head vectors columns gazetteers context word_size character_filters units "
+    "patience lr batch_tokens dropout swap_mentions",
     "linear": "head features min_count weights end_scores l1 l2 tolerance",
     "hmm": "unlabelled unlabelled_format dictionary states smoothing start transitions emissions "
     "end patience tolerance restarts",

@@ -22,7 +22,7 @@ from tagger.training.base_model import inheriting
 from tagger.training.calibration import fit_temperature
 from tagger.training.corpus import load_corpus
 from tagger.training.fitting import DevScore, Job, progress
-from tagger.training.pretrained import with_vectors
+from tagger.training.knowledge import with_knowledge
 from tagger.training.run import TRAINERS
 
 Suspect = dict[str, Any]
@@ -44,7 +44,7 @@ def audit(config: Config, folds: int, notify: Notify, say: Notify) -> dict[str, 
     fold_of = _folds(sentences, folds, config.train.seed)
     suspects: list[Suspect] = []
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        corpus = with_vectors(corpus, config, Path(folder, model_folder.VECTORS), say)
+        corpus = with_knowledge(corpus, config, Path(folder, model_folder.VECTORS), say)
         for fold in range(folds):
             held = [s for s, own in zip(sentences, fold_of, strict=True) if own == fold]
             rest = [s for s, own in zip(sentences, fold_of, strict=True) if own != fold]

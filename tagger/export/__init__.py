@@ -22,8 +22,11 @@ def export(folder: Path, out: Path, scheme: SchemeName | None) -> tuple[Path, Pa
         require_convertible("the model", tagset.scheme, scheme)
     if scheme == "io" != tagset.scheme.name:
         raise TaggerError("the scheme io could join two entities. Use one with prefixes.")
-    if parts.vectors:
-        raise TaggerError(f"{folder}: a model with pretrained vectors cannot be exported.")
+    if parts.vectors or "marks" in parts.vocabulary:
+        raise TaggerError(
+            f"{folder}: a neural model with vectors, columns, gazetteers or context cannot be "
+            "exported. Train one without them."
+        )
     graph = Graph()
     emissions, vocabulary = EMISSIONS[card.type](graph, parts, len(tagset))
     states = States(tagset, Scheme(scheme) if scheme else tagset.scheme)

@@ -7,12 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from tagger.arrays import Ints, offsets_of, rows_of
-from tagger.features.vocabulary import Encoded, Vocabulary, forms_of, number_forms
+from tagger.features.vocabulary import Encoded, Vocabulary, number_forms
 from tagger.sentence import Sentence
 from tagger.tagset import TagSet
 
 _LENGTH_JITTER = 0.1  # so that a sentence has other companions in each epoch
 _BIGRAM_FORGETTING = 10  # a rare bigram gives away its sentence, and teaches nothing
+_TELLING = ("bigram", "before", "after")  # the views that are forgotten like bigrams
 _PRETRAINED_FORGETTING = 4  # a rare word is better known by its pretrained vector
 
 
@@ -28,16 +29,15 @@ class Batch(NamedTuple):
 
 class TrainingSet:
     def __init__(self, sentences: Sequence[Sentence], codes: Ints, vocabulary: Vocabulary) -> None:
-        tokens = [sentence.tokens for sentence in sentences]
-        forms, self._ids = number_forms(forms_of(tokens, vocabulary.bigrams))
+        forms, self._ids = number_forms(vocabulary.forms(sentences))
         self._forms = vocabulary.encode(forms)
-        self._offsets, self._codes = offsets_of(map(len, tokens)), codes
+        self._offsets, self._codes = offsets_of(len(s.tokens) for s in sentences), codes
         lookups = self._forms.lookups
         form_counts = np.repeat(np.bincount(self._ids), lookups.shape[1])
         self._counts = np.bincount(lookups.ravel(), form_counts, vocabulary.size)
         of_words = _PRETRAINED_FORGETTING if vocabulary.pretrained.width else 1
         self._forgetting = np.array(
-            [_BIGRAM_FORGETTING if "bigram" in v else of_words for v in vocabulary.views]
+            [_BIGRAM_FORGETTING if v.endswith(_TELLING) else of_words for v in vocabulary.views]
         )
 
     def with_swapped_mentions(

@@ -1,7 +1,7 @@
 """What a model knows of words, as numbers.
 
-A *form* is all that a token's vector depends on: the token, or, where tokens are single
-characters, the token with its two neighbours. Vectors are computed once for each distinct form.
+A *form* is all that a token's vector depends on: the token; where tokens are single characters,
+also its two neighbours; and any marks. Vectors are computed once for each distinct form.
 """
 
 from collections import Counter
@@ -13,10 +13,12 @@ import numpy as np
 
 from tagger.arrays import Floats, Ints
 from tagger.compiled import kernel
+from tagger.features.marks import Marker
 from tagger.features.spelling import clean, fold, shapes
+from tagger.sentence import Sentence
 from tagger.vectors import Pretrained
 
-Form = str | tuple[str, str, str]
+Form = str | tuple[str, ...]  # the token first
 
 PADDING, UNKNOWN, BEGIN, END = range(4)  # the first character numbers
 RESERVED_CHARACTERS = 4
@@ -36,12 +38,14 @@ class Vocabulary:
         characters: Sequence[str],
         bigrams: bool,
         pretrained: Pretrained | None = None,
+        marker: Marker | None = None,
     ) -> None:
         """`views` lists the known values of each view of a form, such as its shape."""
         self.views = views
         self.characters = characters
         self.bigrams = bigrams
         self.pretrained = pretrained or Pretrained()
+        self.marker = marker or Marker()
         self.size = len(views)
         self._rows = {}
         for name, values in views.items():
@@ -51,25 +55,31 @@ class Vocabulary:
         self._numbers = np.full(codes.max(initial=0) + 2, UNKNOWN)  # the last is for all beyond
         self._numbers[codes] = RESERVED_CHARACTERS + np.arange(len(codes))
 
-    @classmethod
-    def fit(
-        cls,
-        sentences: Sequence[Sequence[str]],
-        bigrams: bool,
-        pretrained: Pretrained | None = None,
-        base: "Vocabulary | None" = None,
-    ) -> "Vocabulary":
-        """With a `base`: all that it knows and in its manner, and then what is new."""
-        base = base or cls({}, [], bigrams, pretrained)
-        counts = Counter(forms_of(sentences, base.bigrams))
-        tokens, views = _views(list(counts), base.bigrams)
+    def extended(self, sentences: Sequence[Sentence]) -> "Vocabulary":
+        """With all that it knows, and then what is new in these sentences."""
+        counts = Counter(self.forms(sentences))
+        tokens, views = self._views(list(counts))
         characters: Counter[str] = Counter()
         for token, count in zip(tokens, counts.values(), strict=True):
             characters.update(token * min(count, 2))
         # Characters that occur once teach the model what to do with an unknown one.
-        known = [*base.characters, *(c for c, count in characters.items() if count > 1)]
-        values = {n: list(dict.fromkeys([*base.views.get(n, ()), *v])) for n, v in views.items()}
-        return cls(values, list(dict.fromkeys(known)), base.bigrams, base.pretrained)
+        known = dict.fromkeys([*self.characters, *(c for c, n in characters.items() if n > 1)])
+        values = {n: list(dict.fromkeys([*self.views.get(n, ()), *v])) for n, v in views.items()}
+        return Vocabulary(values, list(known), self.bigrams, self.pretrained, self.marker)
+
+    def forms(self, sentences: Sequence[Sentence]) -> Iterable[Form]:
+        """One for each token."""
+        lists = (sentence.tokens for sentence in sentences)
+        if not (self.bigrams or self.marker.names):
+            return chain.from_iterable(lists)
+        return chain.from_iterable(
+            zip(s, *([["", *s], [*s[1:], ""]] if self.bigrams else ()), *marks, strict=False)
+            for s, marks in zip(lists, self.marker.marks(sentences), strict=True)
+        )
+
+    def example(self) -> list[Form]:
+        """Two forms, to try or trace a network with."""
+        return list(self.forms([Sentence(["a", "b"], evidence=[["", ""]] * self.marker.columns)]))
 
     def rows_in(self, base: "Vocabulary") -> Ints:
         """For each row of the table, its row in the base's: its own, or that of "unknown"."""
@@ -93,14 +103,28 @@ class Vocabulary:
         return 2 * (1 if self.bigrams else _WORD_ENDS) + 2
 
     def encode(self, forms: Sequence[Form]) -> Encoded:
-        tokens, views = _views(forms, self.bigrams)
+        tokens, views = self._views(forms)
         lookups = np.empty((len(forms), len(views)), np.int64)
         for unknown, (name, values) in enumerate(views.items()):
             lookups[:, unknown] = list(map(self._rows[name].get, values, repeat(unknown)))
         return Encoded(lookups, self._encode_characters(tokens), self.pretrained.vectors(tokens))
 
     def to_json(self) -> dict[str, Any]:
-        return {"views": self.views, "characters": self.characters, "bigrams": self.bigrams}
+        fields = {"views": self.views, "characters": self.characters, "bigrams": self.bigrams}
+        return fields | {"marks": self.marker.to_json()} if self.marker.names else fields
+
+    def _views(self, forms: Sequence[Form]) -> tuple[list[str], dict[str, Sequence[str]]]:
+        """The clean tokens, and each view's value for each form."""
+        is_plain = not (self.bigrams or self.marker.names)
+        spelt, *rest = [cast(Sequence[str], forms)] if is_plain else zip(*forms, strict=True)
+        tokens = list(map(clean, spelt))
+        words = fold(tokens)
+        views: dict[str, Sequence[str]] = {"word": words, "shape": shapes(tokens)}
+        if self.bigrams:
+            before, after = (fold(list(map(clean, rest.pop(0)))) for _ in range(2))
+            views["left_bigram"] = list(map(" ".join, zip(before, words, strict=True)))
+            views["right_bigram"] = list(map(" ".join, zip(words, after, strict=True)))
+        return tokens, views | dict(zip(self.marker.names, rest, strict=True))
 
     def _encode_characters(self, tokens: list[str]) -> Ints:
         room = self.width - 2
@@ -123,13 +147,6 @@ def _framed(codes: Ints, lengths: Ints, numbers: Ints, width: int) -> Ints:
     return out
 
 
-def forms_of(sentences: Iterable[Sequence[str]], bigrams: bool) -> Iterable[Form]:
-    if not bigrams:
-        return chain.from_iterable(sentences)
-    triples = (zip(["", *s], s, [*s[1:], ""], strict=False) for s in sentences)
-    return chain.from_iterable(triples)
-
-
 def number_forms(forms: Iterable[Form]) -> tuple[list[Form], Ints]:
     """The distinct forms in order of appearance, and each token's index among them."""
     forms = list(forms)
@@ -140,17 +157,3 @@ def number_forms(forms: Iterable[Form]) -> tuple[list[Form], Ints]:
     numbers = np.empty(len(forms), np.int64)
     numbers[list(first_seen.values())] = np.arange(len(first_seen))
     return list(first_seen), numbers[positions]
-
-
-def _views(forms: Sequence[Form], bigrams: bool) -> tuple[list[str], dict[str, list[str]]]:
-    """The clean tokens, and each view's value for each form."""
-    if bigrams:
-        before, tokens, after = ([clean(form[i]) for form in forms] for i in range(3))
-    else:
-        tokens = list(map(clean, cast(Sequence[str], forms)))
-    words = fold(tokens)
-    views = {"word": words, "shape": shapes(tokens)}
-    if bigrams:
-        views["left_bigram"] = list(map(" ".join, zip(fold(before), words, strict=True)))
-        views["right_bigram"] = list(map(" ".join, zip(words, fold(after), strict=True)))
-    return tokens, views

@@ -1,6 +1,7 @@
 """The interface of every format."""
 
 from abc import ABC, abstractmethod
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
@@ -11,7 +12,7 @@ from tagger.errors import Notify, TaggerError, ignore, quote
 from tagger.formats.source import Source
 from tagger.reading import ColumnKey, Format, ReadOptions, setting
 from tagger.schemes import UNKNOWN_MARK
-from tagger.sentence import Prediction, Sentence
+from tagger.sentence import Document, Prediction, Sentence
 from tagger.splitting import Splitter
 
 
@@ -52,6 +53,7 @@ class Request:
     on_bad_row: Callable[[TaggerError], None] = _refuse  # if it returns, reading goes on
     cuts: Mapping[str, Sentence] = field(default_factory=dict)  # texts to cut as in another file
     evidence: Sequence[Landmark] = ()  # the other columns to read
+    context: int = 0  # earlier sentences to give each one, where the file marks documents
 
 
 @dataclass
@@ -89,6 +91,8 @@ class Reader(ABC):
         self.cuts_text = False  # the tokens are the splitter's
         self.cuts: dict[str, Sentence] = {}  # by text, in a file of predictions
         self.is_edited = False  # set by a caller who only adds to the blocks, and uses no gold
+        self._document_lines: deque[int] = deque()  # where new ones start, noted by `_blocks`
+        self._document: Document | None = None
         self._settle(sample)
 
     def __iter__(self) -> Iterator[Block]:
@@ -97,7 +101,18 @@ class Reader(ABC):
             for sentence in block.sentences if names else ():
                 sentence.tags = _named(sentence, sentence.tags, self.request.options)
                 sentence.predicted = _named(sentence, sentence.predicted, self.request.options)
+            for sentence in block.sentences if self.request.context else ():
+                self._give_context(sentence)
+            if not self.request.context:
+                self._document_lines.clear()
             yield block
+
+    def _give_context(self, sentence: Sentence) -> None:
+        while self._document_lines and self._document_lines[0] <= sentence.line():
+            self._document_lines.popleft()
+            self._document = Document(self.request.context)
+        if self._document:
+            self._document.add(sentence)
 
     def sentences(self) -> list[Sentence]:
         """All the single sentences that remain."""

@@ -8,7 +8,7 @@ from tagger import limits
 from tagger.errors import TaggerError, counted, quote
 from tagger.formats.conll_layout import RANGE, Kind, Layout, RowLines, outline, sample_rows
 from tagger.formats.conll_output import ConllBlock
-from tagger.formats.paragraphs import whole_sentences
+from tagger.formats.paragraphs import DOCUMENT_COMMENTS, whole_sentences
 from tagger.formats.table import (
     TableReader,
     columns_of,
@@ -54,6 +54,11 @@ class ConllReader(TableReader):
     def _block(self, first_line: int, lines: list[str]) -> ConllBlock:
         layout, name = self._layout, self.source.name
         shape = outline(lines, layout)
+        self._document_lines += [
+            first_line + index
+            for index, kind in shape.others
+            if kind is Kind.DOCUMENT or lines[index].startswith(DOCUMENT_COMMENTS)
+        ]
         rows = list(compress(lines, shape.is_row))
         numbers = RowLines(first_line, shape)
         tidy = layout.grid(rows)

@@ -15,7 +15,7 @@ from tagger.formats.column import Column, Likeness, landmark_column, looks_prefi
 from tagger.formats.conllu_fields import EMPTY, MISC, NAMES, Field, entries
 from tagger.formats.conllu_output import MARK, ConlluBlock, Words
 from tagger.formats.evidence import find_evidence
-from tagger.formats.paragraphs import is_blank, whole_sentences
+from tagger.formats.paragraphs import DOCUMENT_COMMENTS, is_blank, whole_sentences
 from tagger.reading import ColumnKey, setting
 from tagger.sentence import Sentence
 
@@ -133,6 +133,11 @@ class ConlluReader(Reader):
         needs_all = want.needs_tags and self.request.options.unknown_tag != EMPTY
         for first_line, lines in whole_sentences(self.source):
             parsed = self._parse(lines, first_line, self.request.on_bad_row)
+            if self.request.context:
+                marked = (
+                    n for n, x in enumerate(lines, first_line) if x.startswith(DOCUMENT_COMMENTS)
+                )
+                self._document_lines += marked
             sentences = []
             for words in parsed:
                 numbers = list(map(first_line.__add__, words.indices))

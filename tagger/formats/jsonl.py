@@ -10,10 +10,11 @@ from tagger import limits
 from tagger.errors import TaggerError, counted, quote, some
 from tagger.formats.base import Reader, Want
 from tagger.formats.character_spans import is_span_list, tag_with_spans
-from tagger.formats.choice import PREDICTED, Chooser, is_tag_name
+from tagger.formats.choice import PREDICTED, Chooser, is_tag_name, plain_name
 from tagger.formats.column import Column
 from tagger.formats.evidence import find_evidence
 from tagger.formats.jsonl_output import ENDS, TEXT_KEYS, JsonlBlock, Record
+from tagger.formats.table import DOCUMENT_NAMES
 from tagger.formats.text import cut_text
 from tagger.reading import setting
 from tagger.sentence import Sentence
@@ -25,6 +26,8 @@ _SPAN_KEYS = ("spans", "label", "labels", "entities", "gold_entities")
 
 class JsonlReader(Reader):
     format = "jsonl"
+
+    _document_names: list[Any] | None = None
 
     def _settle(self, sample: list[str]) -> None:
         records = []
@@ -91,6 +94,8 @@ class JsonlReader(Reader):
                 except TaggerError as error:
                     self.request.on_bad_row(error)
                     continue
+                if self.request.context:
+                    self._note_document(record, number)
                 block.records.append(record)
                 block.lines.append(line)
             yield block
@@ -99,6 +104,12 @@ class JsonlReader(Reader):
             self.request.notify(
                 f'{self.source.name}: left out {what} answered "reject" or "ignore"'
             )
+
+    def _note_document(self, record: Record, number: int) -> None:
+        names = [value for key, value in record.items() if plain_name(key) in DOCUMENT_NAMES]
+        if names != self._document_names or not names:  # a record without one stands alone
+            self._document_lines.append(number)
+        self._document_names = names
 
     def _parse(self, line: str, number: int) -> Record:
         reason = ""

@@ -6,6 +6,7 @@ from tagger import limits
 from tagger.formats.source import Source
 
 DOCUMENT_MARK = "-DOCSTART-"
+DOCUMENT_COMMENTS = ("# newdoc", "#newdoc", "#begin document")
 
 # Comments, ranges and the like are lines, but not tokens.
 _MOST_LINES = 3 * limits.SENTENCE_TOKENS

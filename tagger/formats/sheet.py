@@ -61,6 +61,8 @@ def numbers_sentences(rows: Sequence[Sequence[str]], index: int) -> bool:
 class SheetReader(TableReader):
     format = "csv"
 
+    _document_names: Sequence[str] = ()
+
     def _settle(self, sample: list[str]) -> None:
         likeliest = max(_DELIMITERS, key=lambda delimiter: _regularity(sample, delimiter))
         self._delimiter, header = find_header(sample, self.request.options) or (likeliest, -1)
@@ -161,6 +163,8 @@ class SheetReader(TableReader):
         block = self._new_block(self.source.has_bom)
         waiting: list[Row] = []  # empty rows within a sentence that has not ended
         for is_sentence, rows in chain(self._grouped(self._rows()), [(False, [])]):
+            if rows and self.request.context:
+                self._note_document(rows[0], is_sentence)
             if is_sentence:
                 try:
                     block.sentences.append(self._sentence(rows))
@@ -176,6 +180,14 @@ class SheetReader(TableReader):
                 block = self._new_block(has_bom=False)
         block.other_rows.extend(waiting)
         yield block
+
+    def _note_document(self, row: Row, is_sentence: bool) -> None:
+        titles = map(plain_name, self._header or ()) if is_sentence else ()
+        names = [c.strip() for t, c in zip(titles, row.cells, strict=False) if t in DOCUMENT_NAMES]
+        # An empty cell repeats the one above.
+        if DOCUMENT_MARK in row.cells or (any(names) and names != self._document_names):
+            self._document_lines.append(row.line)
+            self._document_names = names
 
     def _new_block(self, has_bom: bool) -> SheetBlock:
         return SheetBlock(

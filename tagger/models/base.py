@@ -49,6 +49,7 @@ class Card:
     is_induced: bool = False  # its tags are states that it found itself
     temperature: float = 1.0  # divides the scores where confidence is reported
     unknown_tag: str | None = None  # as the config names it
+    context: int = 0  # the earlier sentences that it reads
 
     @property
     def landmark(self) -> Landmark:
@@ -60,7 +61,13 @@ class Card:
         options = replace(options, unknown_tag=options.unknown_tag or self.unknown_tag)
         landmark = None if self.is_induced and want.needs_tags else self.landmark
         return Request(
-            want, options, landmark, self.splitter, notify=notify, evidence=self.evidence
+            want,
+            options,
+            landmark,
+            self.splitter,
+            notify=notify,
+            evidence=self.evidence,
+            context=self.context,
         )
 
     def to_json(self) -> dict[str, Any]:
@@ -85,4 +92,5 @@ class Card:
             fields.get("is_induced", False),
             temperature,
             fields.get("unknown_tag"),
+            fields.get("context", 0),
         )

@@ -9,8 +9,9 @@ import numpy as np
 
 from tagger.arrays import Floats, longest_first, offsets_of
 from tagger.chain import Chain, Constraints, Transitions
+from tagger.features.marks import Marker
 from tagger.features.vector_cache import VectorCache
-from tagger.features.vocabulary import Encoded, Form, Vocabulary, forms_of, number_forms
+from tagger.features.vocabulary import Encoded, Form, Vocabulary, number_forms
 from tagger.models.base import Parts
 from tagger.recurrence import lstm
 from tagger.recurrence.product import pack
@@ -57,7 +58,7 @@ class NeuralModel:
         vocabulary = vocabulary_of(parts)
         words = onnx_words(parts.word_graph or b"", parts.weights["table"])
         model = cls(tagset, vocabulary, parts.weights, words)
-        if model._vectors(list(forms_of([["a"]], vocabulary.bigrams))).shape != (1, model._width):
+        if model._vectors(vocabulary.example()).shape != (2, model._width):
             raise ValueError("the graph and the weights are of different runs")
         return model
 
@@ -67,9 +68,8 @@ class NeuralModel:
         return sizes | {"vectors": vectors} if vectors else sizes
 
     def chain(self, sentences: Sequence[Sentence]) -> Chain:
-        tokens = [sentence.tokens for sentence in sentences]
-        forms, ids = number_forms(forms_of(tokens, self._vocabulary.bigrams))
-        offsets = offsets_of(map(len, tokens))
+        forms, ids = number_forms(self._vocabulary.forms(sentences))
+        offsets = offsets_of([len(sentence.tokens) for sentence in sentences])
         with self._cache.lend(forms) as (table, rows):
             if self._layers is None:
                 emissions = table[rows[ids]]
@@ -87,7 +87,8 @@ def vocabulary_of(parts: Parts) -> Vocabulary:
     fields = parts.vocabulary.copy()
     tables = fields.pop("vectors", [])
     pretrained = parts.vectors and Pretrained.from_parts(parts.vectors, tables, parts.weights)
-    return Vocabulary(**fields, pretrained=pretrained)
+    marker = Marker(**fields.pop("marks", {}))
+    return Vocabulary(**fields, pretrained=pretrained, marker=marker)
 
 
 def onnx_words(graph: bytes, table: Floats) -> WordFunction:

@@ -12,7 +12,10 @@ from tagger.models.saved_config import saved_config
 from tagger.tagset import TagSet
 
 # The keys that decide a model's shape. `end_scores` and `min_count` only bear on training.
-_INHERITED = ("type", "encoder", "head", "vectors", "word_size", "character_filters", "units")
+_INHERITED = (
+    *("type", "encoder", "head", "vectors", "columns", "gazetteers", "context"),
+    *("word_size", "character_filters", "units"),
+)
 
 
 class BaseModel(NamedTuple):

@@ -15,9 +15,11 @@ from tagger.config import Config, TrainConfig
 from tagger.errors import NoTagsError, Notify, TaggerError, counted, ignore, quote, short_name, some
 from tagger.evaluation.checks import find_problems, summarise
 from tagger.evaluation.pairing import require_related
+from tagger.features.marks import Marker
 from tagger.formats import Landmark, Request, Want, read_labelled
 from tagger.formats.column import landmark_of, tags_of
 from tagger.formats.evidence import evidence_landmarks
+from tagger.formats.paragraphs import DOCUMENT_MARK
 from tagger.models.base import Card
 from tagger.reading import setting
 from tagger.scheme_detection import detect_scheme, illegal_sequences, likeliest_scheme, mark_unknown
@@ -46,6 +48,7 @@ class Corpus:
     unlabelled: list[Sentence] = field(default_factory=list)
     dictionary: Dictionary = field(default_factory=dict)
     pretrained: Pretrained | None = None
+    marker: Marker | None = None
     base: BaseModel | None = None
 
     @cached_property
@@ -120,14 +123,23 @@ def _load_untagged(config: Config, notify: Notify) -> Corpus:
 
 def _load_tagged(config: Config, notify: Notify, holds_out: bool) -> Corpus:
     data, model, seed = config.data, config.model, config.train.seed
-    keys = columns_in(parse_templates(model.features)) if model.type == "linear" else []
+    keys, context = list(dict.fromkeys(model.columns)), model.context
+    if model.type != "neural":
+        keys, context = columns_in(parse_templates(model.features)) * (model.type == "linear"), 0
     base = BaseModel.load(config.train.init_from) if config.train.init_from else None
     evidence = [Landmark((), False, key) for key in keys]
-    request = Request(Want.GOLD, data.read_options, notify=notify, evidence=evidence)
+    request = Request(
+        Want.GOLD, data.read_options, notify=notify, evidence=evidence, context=context
+    )
     reader, first = read_labelled(short_name(data.train[0]), request)
     evidence = evidence_landmarks(first, keys)
     request = replace(request, landmark=landmark_of(first, reader.tag_key), evidence=evidence)
     train = first + read_more(data.train[1:], request, first)
+    if context and not any(sentence.context for sentence in train):
+        raise TaggerError(
+            f"{train[0].source}: it marks no documents, so model.context has nothing to read. "
+            f'Start each with a line "{DOCUMENT_MARK}" or "# newdoc", or add a column "doc_id".'
+        )
     # Text that the default splitter cut for training must be cut the same way later.
     splitter = Splitter() if reader.cuts_text else Splitter.fit(_count_words(train))
     if base:
@@ -167,7 +179,7 @@ def _load_tagged(config: Config, notify: Notify, holds_out: bool) -> Corpus:
                 f"only dev has {some(sorted(map(quote, lost)))}; name a data.dev to train on all"
             )
     card = Card(model.type, tagset, splitter, reader.tag_key, data.labels, tuple(evidence))
-    card = replace(card, unknown_tag=data.unknown_tag)
+    card = replace(card, unknown_tag=data.unknown_tag, context=context)
     layout = ", ".join(filter(None, [reader.format, reader.layout]))
     return Corpus(train, dev, test, card, layout, base=base)
 

@@ -18,7 +18,7 @@ from tagger.config import Config
 from tagger.decoding.restriction import Restriction
 from tagger.errors import DivergedError
 from tagger.features.batching import Batch, TrainingSet
-from tagger.features.vocabulary import Vocabulary, forms_of
+from tagger.features.vocabulary import Vocabulary
 from tagger.models.base import Parts
 from tagger.models.neural import NeuralModel, Weights, vocabulary_of
 from tagger.nn.export import word_graph, word_vectors
@@ -60,15 +60,16 @@ class Averaged(NamedTuple):
 class NeuralTrainer:
     def __init__(self, config: Config, corpus: Corpus, schedule: Schedule, team: Team) -> None:
         self._seed, self._schedule, self._tagset = config.train.seed, schedule, corpus.card.tagset
-        tokens, base = [sentence.tokens for sentence in corpus.train], corpus.base
-        known = base and vocabulary_of(base.parts)
-        self._vocabulary = Vocabulary.fit(tokens, corpus.is_characters, corpus.pretrained, known)
+        base = corpus.base
+        blank = Vocabulary({}, [], corpus.is_characters, corpus.pretrained, corpus.marker)
+        known = vocabulary_of(base.parts) if base else blank
+        self._vocabulary = known.extended(corpus.train)
         codes = Restriction(self._tagset).encode(corpus.train)
         self._data = TrainingSet(corpus.train, codes, self._vocabulary)
         with torch.random.fork_rng([]):
             torch.manual_seed(self._seed)
             self._network = Network(config.model, self._vocabulary, self._tagset)
-        if base and known:
+        if base:
             rows, tags = self._vocabulary.rows_in(known), self._tagset.numbers_of(base.card.tagset)
             carry_over(base.parts.weights, self._network, rows, tags)
         self._blank = copy.deepcopy(self._network)
@@ -112,7 +113,7 @@ class NeuralTrainer:
 
     def parts(self, averaged: Averaged) -> Parts:
         network, vocabulary = self._network_of(averaged), self._vocabulary
-        example = vocabulary.encode(list(forms_of([["a", "b"]], vocabulary.bigrams)))
+        example = vocabulary.encode(vocabulary.example())
         tables, indices = vocabulary.pretrained.parts()
         return Parts(
             vocabulary.to_json() | ({"vectors": tables} if tables else {}),

@@ -6,6 +6,7 @@ import os
 import platform
 from functools import cache
 from importlib import metadata
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -36,7 +37,7 @@ def provenance(config: Config) -> dict[str, Any]:
 def _checksums(config: Config) -> dict[str, str]:
     """Of the files that a run reads. A pipe cannot be read twice, and has none."""
     kind = config.model.type
-    named = (getattr(config.data, k.partition(".")[2]) for k in FILE_LISTS if applies(k, kind))
+    named = (attrgetter(k)(config) for k in FILE_LISTS if applies(k, kind))
     paths = [path for files in named for path in files]
     paths += map(Path, config.model.vectors if applies("model.vectors", kind) else ())
     paths += [config.train.init_from / CARD] if config.train.init_from else []

@@ -17,8 +17,8 @@ from tagger.training.corpus import Corpus, digest, load_corpus
 from tagger.training.epochs import fit_neural
 from tagger.training.fitting import Fitted, Job
 from tagger.training.hmm import fit_hmm
+from tagger.training.knowledge import with_knowledge
 from tagger.training.linear import fit_linear
-from tagger.training.pretrained import with_vectors
 from tagger.training.provenance import provenance
 from tagger.training.run_folder import Mode, RunFolder, claim
 from tagger.training.team import Team
@@ -43,7 +43,7 @@ def train(
         corpus = load_corpus(config, notify)
         say(_describe(corpus))
         folder.start(origin, mode)
-        corpus = with_vectors(corpus, config, folder.draft / model_folder.VECTORS, say)
+        corpus = with_knowledge(corpus, config, folder.draft / model_folder.VECTORS, say)
         if config.model.type == "neural":
             team.agree(config)  # sets the others to work
         job = Job(say, folder.checkpoint, team)
@@ -69,7 +69,7 @@ def help_to_train(team: Team) -> None:
     config: Config | None
     while config := team.agree(None):
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-            corpus = with_vectors(load_corpus(config), config, Path(folder, "vectors"), ignore)
+            corpus = with_knowledge(load_corpus(config), config, Path(folder, "vectors"), ignore)
             fit_neural(config, corpus, job := Job(team=team))
         if job.interruption:
             raise job.interruption

@@ -6,12 +6,12 @@ import pytest
 from tagger.decoding.restriction import Restriction
 from tagger.features.batching import TrainingSet
 from tagger.features.spelling import shapes
-from tagger.features.vocabulary import BEGIN, END, UNKNOWN, Vocabulary, forms_of, number_forms
+from tagger.features.vocabulary import BEGIN, END, UNKNOWN, Vocabulary, number_forms
 from tagger.schemes import Scheme
 from tagger.sentence import Sentence
 from tagger.tagset import TagSet
 
-WORDS = Vocabulary.fit([["Café", "isn't", "12"]] * 2, bigrams=False)
+WORDS = Vocabulary({}, [], bigrams=False).extended([Sentence(["Café", "isn't", "12"])] * 2)
 
 
 def test_shapes():
@@ -51,9 +51,9 @@ def test_any_token_has_characters(token, seen):
 
 
 def test_a_character_sees_its_neighbours_within_the_sentence():
-    vocabulary = Vocabulary.fit([list("北京人")], bigrams=True)
-    forms = list(forms_of([list("北京"), list("人京")], bigrams=True))
-    assert forms[1:3] == [("北", "京", ""), ("", "人", "京")]
+    vocabulary = Vocabulary({}, [], bigrams=True).extended([Sentence(list("北京人"))])
+    forms = list(vocabulary.forms([Sentence(list("北京")), Sentence(list("人京"))]))
+    assert forms[1:3] == [("京", "北", ""), ("人", "", "京")]
     known = vocabulary.encode(forms).lookups >= len(vocabulary.views)
     left = list(vocabulary.views).index("left_bigram")
     assert known[:, left].tolist() == [True, True, False, False]

@@ -8,6 +8,7 @@ import safetensors.numpy
 from tagger import Tagger, TaggerError
 from tagger.features.vocabulary import Vocabulary
 from tagger.models.folder import read_json, write_json
+from tagger.sentence import Sentence
 
 NEEDED = ["model.json", "vocabulary.json", "weights.safetensors", "words.onnx"]
 
@@ -57,7 +58,7 @@ def test_a_changed_weight_is_noticed(copy):
 
 
 def test_halves_of_surrogate_pairs_keep_their_numbers():
-    vocabulary = Vocabulary.fit([["\ud83d", "\ude00", "a"]] * 2, bigrams=False)
+    vocabulary = Vocabulary({}, [], False).extended([Sentence(["\ud83d", "\ude00", "a"])] * 2)
     write_json(Path("v.json"), vocabulary.to_json())
     again = Vocabulary(**read_json(Path("v.json")))
     for saved, read in zip(

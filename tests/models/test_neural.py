@@ -7,7 +7,7 @@ import torch
 from tagger.arrays import offsets_of
 from tagger.config import ModelConfig
 from tagger.features import vector_cache
-from tagger.features.vocabulary import Vocabulary, forms_of
+from tagger.features.vocabulary import Vocabulary
 from tagger.models.neural import NeuralModel, onnx_words
 from tagger.nn.export import word_graph
 from tagger.nn.network import Network
@@ -28,10 +28,12 @@ def random_sentences(seed, lengths):
 
 def network_and_model(bigrams=False, **config):
     torch.manual_seed(0)
-    vocabulary = Vocabulary.fit(random_sentences(0, [200]), bigrams)
+    vocabulary = Vocabulary({}, [], bigrams).extended(
+        list(map(Sentence, random_sentences(0, [200])))
+    )
     network = Network(ModelConfig(**config), vocabulary, TAGSET)
     weights = {name: tensor.numpy() for name, tensor in network.state_dict().items()}
-    graph = word_graph(network, vocabulary.encode(list(forms_of([["a", "b"]], bigrams))))
+    graph = word_graph(network, vocabulary.encode(vocabulary.example()))
     words = onnx_words(graph, weights["table"])
     return vocabulary, network, NeuralModel(TAGSET, vocabulary, weights, words)
 
@@ -42,7 +44,7 @@ def test_scores_equal_torch(bigrams, config):
     vocabulary, network, model = network_and_model(bigrams, **config)
     for seed, lengths in enumerate([[1], [3, 0, 8], [700], range(50)]):
         sentences = random_sentences(seed, lengths)
-        encoded = vocabulary.encode(list(forms_of(sentences, bigrams)))
+        encoded = vocabulary.encode(list(vocabulary.forms(list(map(Sentence, sentences)))))
         with torch.no_grad():
             scores = network(network.table, *map(torch.from_numpy, encoded))
             if network.lstm:

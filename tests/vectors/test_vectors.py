@@ -125,7 +125,7 @@ def test_words_that_training_never_saw_keep_their_vectors(run, corpus, sources):
 
 
 def test_lookup_falls_back_in_case_and_pools_pieces(corpus):
-    from tagger.training.pretrained import load_table
+    from tagger.training.knowledge import load_table
 
     (word, *_), vectors = corpus
     save_transformer(*corpus)

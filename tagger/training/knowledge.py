@@ -1,7 +1,7 @@
-"""Bring the vectors that a config names into one file, and check that they suit the corpus."""
+"""Fetch what a config names beside its corpus, and check that it suits the corpus."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,8 +11,10 @@ from tqdm import tqdm
 from tagger.arrays import Floats, Ints
 from tagger.config.schema import HUB, Config
 from tagger.errors import Notify, TaggerError, printable, short_name
+from tagger.features.marks import Marker
 from tagger.features.spelling import clean
 from tagger.training.corpus import Corpus
+from tagger.training.gazetteers import read_gazetteer
 from tagger.vectors import Pretrained
 from tagger.vectors.files import read_vectors
 from tagger.vectors.hub import read_pieces
@@ -22,17 +24,24 @@ from tagger.vectors.tables import PieceTable, Table, WordTable, digests
 _LEAST_COVERAGE = 0.02  # of the distinct words
 
 
-def with_vectors(corpus: Corpus, config: Config, path: Path, say: Notify) -> Corpus:
-    """`path` is for the file that will hold them."""
-    if config.model.type != "neural" or not config.model.vectors or corpus.base:
+def with_knowledge(corpus: Corpus, config: Config, path: Path, say: Notify) -> Corpus:
+    """With gazetteers and vectors. `path` is for the file that will hold the vectors."""
+    model, card = config.model, corpus.card
+    if model.type != "neural" or corpus.base:  # a base model has its own
         return corpus
+    lists = [read_gazetteer(p, config.data.encoding, card.splitter, say) for p in model.gazetteers]
+    marker = Marker(len(card.evidence), lists, card.context)
+    vectors = _gather(model.vectors, corpus.words, path, say) if model.vectors else None
+    return replace(corpus, marker=marker, pretrained=vectors)
+
+
+def _gather(sources: Sequence[str], words: Counter[str], path: Path, say: Notify) -> Pretrained:
     path.unlink(missing_ok=True)
-    words = corpus.words
     # Digits and punctuation are in the vectors of any language, so they say nothing.
     worded = Counter({w: n for w, n in words.items() if any(map(str.isalpha, w))}) or words
     distinct, counts = list(map(clean, worded)), np.array(list(worded.values()))
     tables = []
-    for source in config.model.vectors:
+    for source in sources:
         name = printable(source if source.startswith(HUB) else short_name(Path(source)))
         tables.append(table := load_table(source, path))
         covered = np.unique(table.find(distinct)[1])
@@ -46,7 +55,7 @@ def with_vectors(corpus: Corpus, config: Config, path: Path, say: Notify) -> Cor
             )
         rows, width = table.rows.numbers.shape
         say(f"vectors: {name}, {rows:,} of width {width}, covers {found}")
-    return replace(corpus, pretrained=Pretrained(tables))
+    return Pretrained(tables)
 
 
 def load_table(source: str, path: Path) -> Table:
