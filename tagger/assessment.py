@@ -1,32 +1,25 @@
 """Score a model on gold sentences."""
 
-from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
 
-from tagger import limits
 from tagger.decoding import PLAIN, Decoding
 from tagger.errors import Notify, TaggerError, counted, ignore, quote, some
-from tagger.evaluation.pairing import report_repairs, require_related
+from tagger.evaluation.many_to_one import many_to_one
+from tagger.evaluation.pairing import report_repairs, report_unknown, require_related
 from tagger.evaluation.reliability import reliability
-from tagger.evaluation.scores import Comparison, Report
+from tagger.evaluation.scores import Assessment, Comparison, Report
 from tagger.formats.column import landmark_column, tags_of
 from tagger.models import folder as model_folder
 from tagger.predictor import Tagger
 from tagger.reading import ReadOptions, setting
-from tagger.scheme_detection import detect_scheme, illegal_sequences, mark_unknown
-from tagger.schemes import PREFIXES, UNKNOWN, Scheme, SchemeName
+from tagger.scheme_detection import detect_scheme, illegal_sequences
+from tagger.schemes import PREFIXES, Scheme, SchemeName
 from tagger.sentence import Prediction, Sentence
 from tagger.tagset import labels_in
 
 _TOO_MANY_FOR_PERFECTION = 5000  # tokens
-
-
-class Assessment(NamedTuple):
-    comparison: Comparison
-    report: Report  # what `eval --json` prints
 
 
 def assess(
@@ -41,13 +34,12 @@ def assess(
 ) -> Assessment:
     """Of the model in `folder`. `in_depth` adds the scores of seen and unseen entities."""
     card, own = tagger.card, tagger.card.tagset.scheme
-    if unknown := mark_unknown(gold, options.unknown_tag or card.unknown_tag, own.name):
-        notify(f"{counted(unknown, 'gold tag')} unknown; those, and spans at them, are not scored")
+    report_unknown(gold, options.unknown_tag or card.unknown_tag, own.name, notify)
     scheme = own if card.is_induced else _check_gold(tagger, gold, options.scheme, strict, notify)
     predictions = tagger.tag_sentences(gold, decoding)
     predicted = [prediction.tags for prediction in predictions]
     if card.is_induced:
-        return _many_to_one(gold, predicted)
+        return many_to_one(gold, predicted)
     comparison = Comparison(gold, predicted, scheme, own, strict)
     seen = model_folder.TRAINING_ENTITIES if own.has_spans else model_folder.TRAINING_WORDS
     training = None
@@ -94,19 +86,6 @@ def question_perfection(report: Report, where: str, is_piped: bool, notify: Noti
     if is_piped and report["tokens"] >= _TOO_MANY_FOR_PERFECTION:
         raise TaggerError(f"{doubt}. If they are gold, name their column with --gold-column.")
     notify(doubt)
-
-
-def _many_to_one(gold: Sequence[Sentence], states: Sequence[list[str]]) -> Assessment:
-    """Each induced state stands for the gold tag that it falls on most often."""
-    tags = chain.from_iterable(sentence.tags or () for sentence in gold)
-    meetings = Counter(zip(chain.from_iterable(states), tags, strict=True))
-    limits.check_tags(gold[0].source, len({tag for _, tag in meetings}))
-    mapping = dict(pair for pair, _ in reversed(meetings.most_common()) if pair[1] != UNKNOWN)
-    mapped = [[mapping.get(state, state) for state in sentence] for sentence in states]
-    comparison = Comparison(gold, mapped, Scheme("none"))
-    return Assessment(
-        comparison, comparison.report() | {"many_to_one": dict(sorted(mapping.items()))}
-    )
 
 
 def _gold_scheme(gold: Sequence[Sentence], model: Scheme, declared: SchemeName | None) -> Scheme:

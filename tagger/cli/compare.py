@@ -8,7 +8,11 @@ from tagger.cli.console import as_json, emit, note, require_other_file
 from tagger.reading import ReadOptions
 
 
-@options.reads_corpus(tag_column=options.GoldColumn, predicted_column=options.PredictedColumn)
+@options.reads_corpus(
+    tag_column=options.GoldColumn,
+    predicted_column=options.PredictedColumn,
+    unknown_tag=options.UnknownTag,
+)
 def command(
     reading: ReadOptions,
     systems: Annotated[
@@ -30,12 +34,15 @@ def command(
     output: options.Output = None,
 ) -> None:
     """Set runs or prediction files side by side, and test each against the first."""
-    require_other_file(output, [gold, *(part for s in systems for part in (s, *s.split(",")))])
     if "-" in (gold, *systems):
         raise typer.BadParameter("it reads its files more than once, so none can be standard input")
 
-    from tagger.experiments.compare import Scoring, compare
+    from tagger.experiments.compare import Scoring, compare, find_systems
     from tagger.reports.experiments import comparison_table
+    from tagger.training.own_data import own_files
 
-    report = compare(systems, Scoring(gold, reading, strict, cache(note)), resamples)
+    found = find_systems(systems)
+    for member in (member for system in found for member in system.members) if output else ():
+        require_other_file(output, [gold, str(member), *own_files(member)])
+    report = compare(found, Scoring(gold, reading, strict, cache(note)), resamples)
     emit([as_json(report) if json else comparison_table(report)], output)

@@ -47,8 +47,9 @@ def command(
     card = tagger.card
     request = card.request(Want.GOLD, reading, note)
     if file is None:
-        from tagger.training.own_data import own_gold
+        from tagger.training.own_data import own_files, own_gold
 
+        require_places(output, html, own_files(folder))
         gold, reading = own_gold(folder, card, request)
     else:
         note_if_typing([file])

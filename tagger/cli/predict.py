@@ -62,6 +62,7 @@ def command(
         require_other_file(output, files)
     folder = find_model(model, note)
 
+    from tagger import doubts
     from tagger.decoding import Decoding
     from tagger.formats.output import is_terminal
     from tagger.pipeline import Pipeline
@@ -82,6 +83,6 @@ def command(
     pipeline = Pipeline(tagger, reading, decoding, to, is_terminal(output), note)
     note_if_typing(files)
     if least_certain:
-        emit(pipeline.least_certain(files, least_certain), output)
+        emit(doubts.least_certain(pipeline, files, least_certain), output)
     else:
         emit(pipeline.run(files), output, is_escaped=True)

@@ -1,12 +1,14 @@
 """The output that `eval` and `score` share."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import typer
 
 from tagger.cli.console import as_json, emit, require_other_file
+from tagger.errors import TaggerError
 
 if TYPE_CHECKING:
     from tagger.evaluation.scores import Comparison, Report
@@ -15,8 +17,15 @@ if TYPE_CHECKING:
 def require_places(output: str | None, html: str | None, inputs: Sequence[str | None]) -> None:
     if html and Path(html).resolve() == Path(output or "-").resolve():
         raise typer.BadParameter("the page needs a file of its own", param_hint="--html")
+    if html and html.startswith("--"):
+        raise typer.BadParameter("name the file for the page", param_hint="--html")
     require_other_file(output, inputs)
     require_other_file(html, inputs, "--html")
+    with suppress(OSError):  # `eval --html test.conll` is an easy slip
+        if html and Path(html).is_file() and Path(html).suffix.lower() not in (".html", ".htm"):
+            raise TaggerError(
+                f"{html}: --html would replace this file. Name a new one, or an .html file."
+            )
 
 
 def emit_scores(

@@ -30,7 +30,7 @@ class Grid(NamedTuple):
 
 
 def load_grid(path: Path, overrides: Sequence[str] = (), notify: Notify = ignore) -> Grid:
-    """Every run is checked before any starts."""
+    """Every run's config is checked before any starts."""
     settings = load_settings(path, overrides)
     fixed = {key: setting for key, setting in settings.items() if not is_swept(key)}
     axes = {
@@ -40,7 +40,11 @@ def load_grid(path: Path, overrides: Sequence[str] = (), notify: Notify = ignore
     }
     if seeds := settings.get(SEEDS) or settings.get(SWEEP + SEEDS):
         axes.pop(SEEDS, None)
+        if _SEED in axes:
+            raise TaggerError(f"{seeds.where}: the sweep has {_SEED} too. Keep one of them.")
         axes[_SEED] = _choices(SEEDS, _counted_out(seeds))
+    if _SEED in axes and "data.dev" not in fixed:  # all seeds are ranked on the same sentences
+        fixed.setdefault("data.dev_seed", Setting("1", str(path), path.parent))
     if math.prod(map(len, axes.values())) > limits.RUNS:
         raise TaggerError(f"{path}: the sweep passes the limit of {limits.RUNS:,} runs.")
     runs: list[Run] = []
@@ -50,6 +54,10 @@ def load_grid(path: Path, overrides: Sequence[str] = (), notify: Notify = ignore
         own = {key: s for key, s in (fixed | changed).items() if s.value is not None}
         config = validate(path, own, True, ignore if "model.type" in axes else once)
         point = {key: _shown(setting.value) for key, setting in changed.items() if key != _SEED}
+        if any(
+            (point, config) == run[1:] for run in runs[-len(axes.get(_SEED, "")) or len(runs) :]
+        ):
+            raise TaggerError(f"{changed[_SEED].where}: a seed is there twice. Keep one of them.")
         runs.append(Run(_name(point, config.train.seed, {run.name for run in runs}), point, config))
     return Grid(runs, bool(axes))
 
@@ -84,8 +92,8 @@ def _shown(value: Value) -> str:
 
 
 def _name(point: dict[str, str], seed: int, taken: set[str]) -> str:
-    """Such as `units=64,seed=1`. It is safe in a shell and on any file system."""
-    pairs = "".join(f"{key.rpartition('.')[2]}={value}," for key, value in point.items())
-    stem = re.sub(r"[^a-z0-9_.=,+-]+", "_", pairs.lower())[-_LONGEST_NAME:].lstrip(".-")
-    names = (f"{stem}{f'{n},' * (n > 1)}seed={seed}" for n in range(1, len(taken) + 2))
+    """Such as `units=64_seed=1`. It is safe in a shell and on any file system."""
+    pairs = "".join(f"{key.rpartition('.')[2]}={value}_" for key, value in point.items())
+    stem = re.sub(r"[^a-z0-9_.=+-]+", "_", pairs.lower())[-_LONGEST_NAME:].lstrip(".-")
+    names = (f"{stem}{f'{n}_' * (n > 1)}seed={seed}" for n in range(1, len(taken) + 2))
     return next(name for name in names if name not in taken)

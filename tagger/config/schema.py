@@ -36,6 +36,7 @@ Column = Annotated[int | str, _text(column_key)]
 Share = Annotated[float, Field(ge=0, lt=1)]
 Width = Annotated[int, Field(ge=1, le=2048)]
 Count = Annotated[int, Field(ge=1, le=10**6)]
+Seed = Annotated[int, Field(ge=0, lt=2**63)]
 Penalty = Annotated[float, Field(ge=0, le=10**6)]
 Probability = Annotated[float, _text(_fraction), Field(ge=0, le=1)]
 Distribution = dict[str, Probability]
@@ -50,6 +51,7 @@ class DataConfig(_Section):
     train: Files = ()
     dev: Files = ()
     test: Files = ()
+    dev_seed: Seed | None = None
     unlabelled: Files = ()
     unlabelled_format: Annotated[Format, _LOWER_CASE] | None = None
     dictionary: Files = ()
@@ -101,7 +103,7 @@ class ModelConfig(_Section):
 
 
 class TrainConfig(_Section):
-    seed: Annotated[int, Field(ge=0, lt=2**63)] = 1
+    seed: Seed = 1
     init_from: Path | None = None
     epochs: Count | None = None
     patience: Count | None = None
@@ -120,6 +122,10 @@ class Config(_Section):
     model: ModelConfig = ModelConfig()
     train: TrainConfig = TrainConfig()
     output: Path | None = None
+
+    @property
+    def dev_seed(self) -> int:
+        return self.train.seed if self.data.dev_seed is None else self.data.dev_seed
 
 
 SECTIONS: dict[str, type[_Section]] = {

@@ -6,7 +6,6 @@ import numpy as np
 
 from tagger.chain import Chain
 from tagger.errors import TaggerError, quote
-from tagger.reading import setting
 from tagger.schemes import Scheme
 from tagger.sentence import Sentence
 
@@ -26,7 +25,7 @@ def contradictory_tags(chain: Chain, sentences: Sequence[Sentence], scheme: Sche
     kind = f"legal {scheme.name.upper()} sequence" if scheme.has_spans else "path of the model"
     return TaggerError(
         f"{sentence.where(token)}: no {kind} has {quote((sentence.tags or [])[token])} here, "
-        f"whatever the unknown tags are. Correct it, or name the scheme with {setting('scheme')}."
+        f"whatever the unknown tags are. Correct it, or name the scheme that it is in."
     )
 
 

@@ -47,7 +47,7 @@ class Decoder:
         self._names = States(tagset, self.spelling, like=kept) if is_lossy else self._states
         self._outside = len(tagset) - 1
         self._needs_states = options != Decoding(scheme=options.scheme)
-        if is_lossy and options.n_best:
+        if is_lossy and options.n_best > 1:
             raise TaggerError(
                 "the scheme io cannot tell all of this model's paths apart, so it cannot hold "
                 "n-best lists. Use a scheme with prefixes, such as iob2."
@@ -55,7 +55,7 @@ class Decoder:
         if (options.min_confidence or options.outside_bias) and not tagset.has_outside:
             raise TaggerError(
                 'the model has no "O" tag, so it cannot drop entities or favour "O". '
-                "For the probability of each tag, ask for confidence."
+                "For the probability of each tag, use --confidence."
             )
 
     def decode(self, chain: Chain, sentences: Sequence[Sentence]) -> Decoded:

@@ -4,14 +4,14 @@ A system's *tallies* have a row for each sentence: what it got right, what it fo
 wanted. F1 is 2 right / (found + wanted), and so is accuracy, where all three count tokens.
 """
 
+import statistics
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from tagger.arrays import Floats, Ints
 
-RESAMPLES = 10_000
 FEWEST_SENTENCES = 20  # fewer say too little of what other sentences would be like
 
 _LEVEL = 0.95
@@ -31,6 +31,12 @@ def score_of(totals: Floats | Ints) -> Floats:
     return scores
 
 
+def spread(scores: list[float]) -> dict[str, Any]:
+    """Of the scores of several runs."""
+    deviation = statistics.stdev(scores) if len(scores) > 1 else None
+    return {"scores": scores, "mean": statistics.fmean(scores), "deviation": deviation}
+
+
 def interval(tallies: Ints, resamples: int = 2000) -> list[float] | None:
     """The middle 95% of the scores on resampled sentences, if there are enough."""
     if len(tallies) < FEWEST_SENTENCES:
@@ -39,7 +45,7 @@ def interval(tallies: Ints, resamples: int = 2000) -> list[float] | None:
 
 
 def paired_test(
-    baseline: Sequence[Ints], other: Sequence[Ints], resamples: int = RESAMPLES, seed: int = 0
+    baseline: Sequence[Ints], other: Sequence[Ints], resamples: int, seed: int = 0
 ) -> Difference:
     """Of the mean scores of two groups of runs. Each resample draws sentences, and runs too."""
     random = np.random.default_rng(seed)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from tagger import limits
-from tagger.errors import Notify, TaggerError, quote, some
+from tagger.errors import Notify, TaggerError, counted, quote, some
 from tagger.evaluation.scores import Comparison, entity_texts
 from tagger.formats import Request, Want, read_labelled
 from tagger.formats.column import Column, landmark_of, tags_of
@@ -17,7 +17,7 @@ from tagger.scheme_detection import (
     illegal_sequences,
     mark_unknown,
 )
-from tagger.schemes import PREFIXES, SPAN_ROLES, Scheme
+from tagger.schemes import PREFIXES, SPAN_ROLES, UNKNOWN, Scheme, SchemeName
 from tagger.sentence import Sentence
 
 _EVIDENCE = 20  # fewer departures from the gold scheme are mistakes, not another scheme
@@ -33,6 +33,7 @@ def compare_files(
     else:
         gold, predicted = _read_both(path, predicted_path, options, notify)
     _require_same_tokens(gold, predicted)
+    report_unknown(gold, options.unknown_tag, options.scheme, notify)
     ours = tags_of(gold)
     require_related(gold[0].source, ours, tags_of(predicted), "the predicted ones", "--gold-column")
     # Gold that is all O shows no scheme.
@@ -48,7 +49,7 @@ def compare_files(
 
 def seen_in(path: str, comparison: Comparison, options: ReadOptions) -> set[str]:
     """The entities of a training file; for plain labels, its words."""
-    options = ReadOptions(encoding=options.encoding, labels=options.labels)
+    options = replace(options, format=None, token_column=None, tag_column=None, scheme=None)
     landmark = landmark_of(comparison.sentences)
     _, train = read_labelled(path, Request(Want.GOLD, options, landmark))
     if not comparison.scheme.has_spans:
@@ -56,8 +57,20 @@ def seen_in(path: str, comparison: Comparison, options: ReadOptions) -> set[str]
     require_related(
         train[0].source, tags_of(train), tags_of(comparison.sentences), "gold's", "`tagger convert`"
     )
-    mark_unknown(train, None)
+    mark_unknown(train, options.unknown_tag)
     return entity_texts(train, detect_scheme(train))
+
+
+def report_unknown(
+    gold: Sequence[Sentence], marker: str | None, scheme: SchemeName | None, notify: Notify
+) -> None:
+    """Mark the unknown gold tags, which are not scored."""
+    mark_unknown(gold, marker, scheme, notify)
+    column = tags_of(gold)
+    if (unknown := column.counts[UNKNOWN]) == len(column.cells):
+        raise TaggerError(f"{gold[0].source}: every tag is unknown, so there is nothing to score.")
+    if unknown:
+        notify(f"{counted(unknown, 'gold tag')} unknown; those, and spans at them, are not scored")
 
 
 def report_repairs(gold: Sequence[Sentence], scheme: Scheme, strict: bool, notify: Notify) -> None:

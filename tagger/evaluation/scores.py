@@ -5,7 +5,7 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
 from operator import eq
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -207,6 +207,11 @@ class Comparison:
             label: {"precision": float(p), "recall": float(r), "f1": float(f), "support": int(n)}
             for label, p, r, f, n in zip(labels, *columns, strict=True)
         }
+
+
+class Assessment(NamedTuple):
+    comparison: Comparison
+    report: Report
 
 
 def _per_plain_label(pairs: dict[tuple[str, str], int]) -> Report:

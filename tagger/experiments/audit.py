@@ -12,10 +12,10 @@ from tagger.arrays import Floats, Ints
 from tagger.chain import Chain
 from tagger.config import Config
 from tagger.decoding.restriction import Restriction
-from tagger.decoding.states import States
 from tagger.errors import Notify, TaggerError, counted
 from tagger.models import folder as model_folder
 from tagger.predictor import Tagger
+from tagger.schemes import UNKNOWN, UNKNOWN_MARK
 from tagger.sentence import Sentence
 from tagger.tagset import TagSet
 from tagger.training.base_model import inheriting
@@ -73,7 +73,7 @@ def _suspects(sentences: list[Sentence], chain: Chain, tagset: TagSet) -> Iterat
     known = restriction.chain(chain, restriction.encode(sentences))
     given, proposed = restriction.states.tags[known.viterbi().tags], chain.viterbi().tags
     lows, highs = _stretches(given, proposed, tagset)
-    paths, states = (given, proposed), States(tagset, tagset.scheme)
+    paths, states = (given, proposed), restriction.states
     chances = [_chances(chain, path, lows, highs) for path in paths]
     tags = [states.spell(states.path(path, chain.offsets)) for path in paths]
     owners = chain.offsets.searchsorted(lows, "right") - 1
@@ -83,7 +83,9 @@ def _suspects(sentences: list[Sentence], chain: Chain, tagset: TagSet) -> Iterat
         yield {
             "where": sentence.where(start),
             "tokens": tokens[start:end],
-            "given": (sentence.tags or [])[start:end],
+            "given": [
+                UNKNOWN_MARK if t == UNKNOWN else t for t in (sentence.tags or [])[start:end]
+            ],
             "proposed": tags[1][low:high],
             "probability": float(pair[1]),
             "given_probability": float(pair[0]),

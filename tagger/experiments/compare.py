@@ -6,12 +6,11 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from tagger.assessment import Assessment, assess
+from tagger.assessment import assess
 from tagger.errors import Notify, TaggerError, printable
 from tagger.evaluation import bootstrap
 from tagger.evaluation.pairing import compare_files
-from tagger.evaluation.scores import Comparison, headline, measure_of
-from tagger.experiments.sweep import spread
+from tagger.evaluation.scores import Assessment, Comparison, headline, measure_of
 from tagger.formats import Want, read_labelled
 from tagger.models import folder as model_folder
 from tagger.models.saved_config import saved_config
@@ -32,11 +31,15 @@ class Scoring(NamedTuple):
     notify: Notify
 
 
-def compare(names: Sequence[str], scoring: Scoring, resamples: int) -> dict[str, Any]:
-    """What `compare --json` prints. The first system is the baseline of every test."""
+def find_systems(names: Sequence[str]) -> list[System]:
     systems = [system for name in names for system in _systems(name)]
     if len(systems) < 2:
         raise TaggerError(f"{printable(names[0])}: this is one system. Name another beside it.")
+    return systems
+
+
+def compare(systems: Sequence[System], scoring: Scoring, resamples: int) -> dict[str, Any]:
+    """What `compare --json` prints. The first system is the baseline of every test."""
     assessed = [[_assess(member, scoring) for member in system.members] for system in systems]
     first = assessed[0][0]
     for system, group in zip(systems, assessed, strict=True):
@@ -60,7 +63,7 @@ def compare(names: Sequence[str], scoring: Scoring, resamples: int) -> dict[str,
                 "name": system.name,
                 "members": list(map(str, system.members)),
                 "config": {key: settings[index].get(key) for key in differing},
-                **spread(list(map(headline, reports))),
+                **bootstrap.spread(list(map(headline, reports))),
                 "per_label": _mean_per_label(reports),
                 "difference": test and test._asdict(),
             }
@@ -87,8 +90,8 @@ def _systems(name: str) -> Iterator[System]:
         if not groups:
             raise TaggerError(f"{printable(name)}: no run of this sweep is finished.")
         return
-    members = [path] if path.exists() else list(map(Path, name.split(",")))
-    for member in members:
+    members = [path] if path.exists() else list(map(Path, filter(None, name.split(","))))
+    for member in members or [Path(",")]:
         if not member.exists():
             raise TaggerError(f"{printable(str(member))}: there is no such run or file.")
     yield System(name, members)

@@ -1,12 +1,12 @@
 """Train the runs of a grid into one folder, skipping those that are finished, and rank them."""
 
-import statistics
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from tagger.config.grid import Grid, Run
 from tagger.errors import Notify, TaggerError, printable, short_name
+from tagger.evaluation.bootstrap import spread
 from tagger.evaluation.scores import headline, measure_of
 from tagger.models import folder as model_folder
 from tagger.training.fitting import progress
@@ -28,19 +28,23 @@ def sweep(
         if not (run.config.data.dev or run.config.data.train):
             raise TaggerError(_NEEDS_DEV)
     folder = _folder(grid, stem, mode)
+    runs = _renamed(folder, grid)
     if not (folder / model_folder.SWEEP).exists():
         _save(folder, _results(folder, []))
-    once, finished = cache(notify), []
-    for number, run in enumerate(grid.runs, 1):
+    once, finished = cache(notify), [run.name for run in runs if _is_finished(folder, run)]
+    for number, run in enumerate(runs, 1):
         title = f"{progress('run', number, len(grid.runs))}: {run.name}"
-        if (fits := _fits(folder, run)) and RunFolder(folder / run.name).is_finished:
+        if run.name in finished:
             say(f"{title} is finished")
         else:
             say(title)
             config = run.config.model_copy(update={"output": folder / run.name})
-            train(config, stem, Mode.RESUME if fits else Mode.REPLACE, once, say, team)
-        finished.append(run)
-        _save(folder, results := _results(folder, finished))
+            train(
+                config, stem, Mode.RESUME if _fits(folder, run) else Mode.REPLACE, once, say, team
+            )
+            finished.append(run.name)
+        results = _results(folder, [run for run in runs if run.name in finished])
+        _save(folder, results)
     return folder, results
 
 
@@ -48,7 +52,9 @@ def _folder(grid: Grid, stem: str, mode: Mode) -> Path:
     named = grid.runs[0].config.output
     for folder in [named] if named else default_folders(stem):
         is_sweep = (folder / model_folder.SWEEP).is_file()
-        outdated = (run for run in grid.runs if not _fits(folder, run))
+        outdated = (
+            run for run in (_renamed(folder, grid) if is_sweep else ()) if not _fits(folder, run)
+        )
         if not is_sweep and folder.exists() and (folder.is_file() or any(folder.iterdir())):
             obstacle = "the output is taken, and not by a sweep. Name another."
         elif not (named and mode is Mode.REPLACE) and (run := next(outdated, None)):
@@ -59,6 +65,19 @@ def _folder(grid: Grid, stem: str, mode: Mode) -> Path:
         else:
             return folder
     raise TaggerError(printable(f"{short_name(folder)}: {obstacle}"))
+
+
+def _renamed(folder: Path, grid: Grid) -> list[Run]:
+    """A run that another grid has begun here keeps its folder, whatever it was called there."""
+    origins = {path.name: RunFolder(path).origin for path in sorted(folder.glob("*/"))}
+    names = {origin["fingerprint"]: name for name, origin in origins.items() if origin}
+    return [
+        r._replace(name=names.get(provenance(r.config)["fingerprint"], r.name)) for r in grid.runs
+    ]
+
+
+def _is_finished(folder: Path, run: Run) -> bool:
+    return _fits(folder, run) and RunFolder(folder / run.name).is_finished
 
 
 def _fits(folder: Path, run: Run) -> bool:
@@ -82,11 +101,6 @@ def _results(folder: Path, runs: list[Run]) -> Results:
     for group in ranked[:1]:
         best = group["runs"][group["dev"]["scores"].index(max(group["dev"]["scores"]))]
     return {"best": best, "groups": ranked}
-
-
-def spread(scores: list[float]) -> dict[str, Any]:
-    deviation = statistics.stdev(scores) if len(scores) > 1 else None
-    return {"scores": scores, "mean": statistics.fmean(scores), "deviation": deviation}
 
 
 def _save(folder: Path, results: Results) -> None:

@@ -224,6 +224,8 @@ class JsonlReader(Reader):
         if len(tags) != length:
             found = f"{counted(length, 'token')} but {counted(len(tags), 'tag')} in {quote(key)}"
             raise self.source.error(number, f"{found}. Give one tag for each token.")
+        if options.unknown_tag and None in tags:
+            tags = [options.unknown_tag if tag is None else tag for tag in tags]
         kinds = set(map(type, tags))
         if kinds == {int}:
             if options.labels is None and options.scheme != "none" and self._is_scored:

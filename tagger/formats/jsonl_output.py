@@ -86,7 +86,7 @@ class JsonlWriter(Writer):
         self, sentence: Sentence, prediction: Prediction | None = None, more: Record | None = None
     ) -> str:
         if prediction:
-            return _encode(_fields(sentence, prediction) | (more or {})) + "\n"
+            return _encode((more or {}) | _fields(sentence, prediction)) + "\n"
         return "".join(_encode(_fields(part)) + "\n" for part in sentence.parts())
 
 

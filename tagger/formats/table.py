@@ -80,7 +80,7 @@ class TableReader(Reader):
         empty = {""} if index == self._token else set(filter(is_blank, set(cells)))
         for row, cell in enumerate(cells) if any(cell in cells for cell in empty) else ():
             if cell in empty:
-                what = "token" if index == self._token else "tag"
+                what = "token" if index == self._token else 'tag, or "?" for an unknown one'
                 message = f"column {index + 1} is empty. Add the {what}."
                 self.request.on_bad_row(self.source.error(lines[row], message))
         return cells

@@ -61,7 +61,7 @@ def audit_list(report: dict[str, Any]) -> str:
         )
         change = f"{given} -> {proposed} ({suspect['probability']:.3f})"
         lines.append(
-            printable(f"{suspect['where']}: {change}: {before} [{tokens}] {after}".strip())
+            printable(f"{suspect['where']}: {change}: " + f"{before} [{tokens}] {after}".strip())
         )
     return "".join(f"{line}\n" for line in lines)
 

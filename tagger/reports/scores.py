@@ -19,7 +19,11 @@ def score_rows(report: Report) -> list[tuple[str, Report]]:
     rows = [(label_name(label), row) for label, row in report["per_label"].items()]
     if "f1" in report:
         rows.append(("overall", report | {"support": sum(row["support"] for _, row in rows)}))
-        rows += [(f"  {name}", report[name]) for name in ("seen", "unseen") if name in report]
+        rows += [
+            (f"  {name}", report[name])
+            for name in ("seen", "unseen")
+            if report.get(name, {}).get("support")
+        ]
     return rows
 
 
@@ -49,7 +53,7 @@ def summary(report: Report) -> list[str]:
     if mapping:
         pairs = ", ".join(f"{state} {printable(tag)}" for state, tag in mapping.items())
         lines += textwrap.wrap(f"each state stands for its commonest gold tag here: {pairs}", 100)
-    if calibration := report.get("calibration"):
+    if (calibration := report.get("calibration")) and calibration["count"]:
         error = calibration["expected_calibration_error"]
         lines.append(
             f"confidence: expected calibration error {error:.3f}"

@@ -14,7 +14,7 @@ from tagger import limits
 from tagger.config import Config, TrainConfig
 from tagger.errors import NoTagsError, Notify, TaggerError, counted, ignore, quote, short_name, some
 from tagger.evaluation.checks import find_problems, summarise
-from tagger.evaluation.pairing import require_related
+from tagger.evaluation.pairing import report_unknown, require_related
 from tagger.features.marks import Marker
 from tagger.formats import Landmark, Request, Want, read_labelled
 from tagger.formats.column import landmark_of, tags_of
@@ -30,7 +30,7 @@ from tagger.splitting.conventions import is_cut_into_characters
 from tagger.tagset import TagSet, labels_in
 from tagger.templates import columns_in, parse_templates
 from tagger.training.base_model import BaseModel
-from tagger.training.partial import check_partial
+from tagger.training.partial import settle_partial
 from tagger.training.schedule import Schedule
 from tagger.training.untagged import Dictionary, by_word, read_dictionary, read_untagged, tagset_of
 from tagger.vectors import Pretrained
@@ -122,7 +122,7 @@ def _load_untagged(config: Config, notify: Notify) -> Corpus:
 
 
 def _load_tagged(config: Config, notify: Notify, holds_out: bool) -> Corpus:
-    data, model, seed = config.data, config.model, config.train.seed
+    data, model, seed = config.data, config.model, config.dev_seed
     keys, context = list(dict.fromkeys(model.columns)), model.context
     if model.type != "neural":
         keys, context = columns_in(parse_templates(model.features)) * (model.type == "linear"), 0
@@ -148,7 +148,9 @@ def _load_tagged(config: Config, notify: Notify, holds_out: bool) -> Corpus:
         )
     request = replace(request, splitter=splitter)
     dev, test = (read_more(paths, request, train) for paths in (data.dev, data.test))
-    unknown = mark_unknown(train + dev + test, data.unknown_tag, data.scheme)
+    unknown = mark_unknown(train + dev + test, data.unknown_tag, data.scheme, notify)
+    for part in filter(None, (dev, test)):
+        report_unknown(part, data.unknown_tag, data.scheme, ignore)
     scheme = detect_scheme(train + dev + test, data.scheme)
     tagset = TagSet.fit(train, scheme)
     if base:
@@ -170,7 +172,7 @@ def _load_tagged(config: Config, notify: Notify, holds_out: bool) -> Corpus:
     for line in summarise(find_problems(parts, scheme, training="train")):
         notify(line)
     if unknown:
-        check_partial(train, tagset, notify)
+        settle_partial(train, tagset, notify)
     if not dev and holds_out:
         train, dev = hold_out(train, seed, tagset)
         notify(f"no data.dev, so {counted(len(dev), 'sentence')} of train serve as dev")

@@ -1,9 +1,10 @@
 """Find again the data that a run was scored on."""
 
+from collections.abc import Sequence
 from dataclasses import fields, replace
 from pathlib import Path
 
-from tagger.errors import TaggerError, ignore, short_name
+from tagger.errors import Notify, TaggerError, ignore, short_name
 from tagger.formats import Request, read_labelled
 from tagger.models import folder as model_folder
 from tagger.models.base import Card
@@ -12,7 +13,8 @@ from tagger.reading import ReadOptions
 from tagger.scheme_detection import mark_unknown
 from tagger.sentence import Sentence
 from tagger.training.corpus import digest, hold_out
-from tagger.training.partial import check_partial
+from tagger.training.partial import settle_partial
+from tagger.training.provenance import checksum
 
 
 def own_gold(folder: Path, card: Card, request: Request) -> tuple[list[Sentence], ReadOptions]:
@@ -30,6 +32,7 @@ def own_gold(folder: Path, card: Card, request: Request) -> tuple[list[Sentence]
         if not path.exists():
             raise TaggerError(f"{path}: the model's own data is not here. Name a file to score on.")
     request.notify(f"scoring on the model's {part} {', '.join(map(short_name, paths))}")
+    _note_changes(folder, paths, request.notify)
     given = {
         f.name: value for f in fields(ReadOptions) if (value := getattr(request.options, f.name))
     }
@@ -37,11 +40,28 @@ def own_gold(folder: Path, card: Card, request: Request) -> tuple[list[Sentence]
     sentences = [s for path in paths for s in read_labelled(short_name(path), request)[1]]
     if not (data.test or data.dev):
         if mark_unknown(sentences, data.unknown_tag, card.tagset.scheme.name):
-            check_partial(sentences, card.tagset, ignore)
-        sentences = hold_out(sentences, config.train.seed, card.tagset)[1]
+            settle_partial(sentences, card.tagset, ignore)
+        sentences = hold_out(sentences, config.dev_seed, card.tagset)[1]
         if digest(sentences) != history["dev_sha256"]:
             raise TaggerError(
                 f"{short_name(paths[0])}: it has changed since training, so the sentences that "
                 "were held out cannot be told from the rest. Name a file to score on."
             )
     return sentences, request.options
+
+
+def own_files(folder: Path) -> list[str]:
+    """The data that a run names, which no report may be written over."""
+    if not (folder / model_folder.CONFIG).is_file():
+        return []
+    data = saved_config(folder).data
+    return [short_name(path) for path in (*data.train, *data.dev, *data.test)]
+
+
+def _note_changes(folder: Path, paths: Sequence[Path], notify: Notify) -> None:
+    if (record := folder / model_folder.PROVENANCE).exists():
+        with model_folder.reading(record):
+            then = dict(model_folder.read_json(record)["sha256"])
+        for path in paths:
+            if str(path) in then and then[str(path)] != checksum(path):
+                notify(f"{short_name(path)} has changed since the model was trained")

@@ -1,4 +1,4 @@
-"""Check training sentences in which some tags are unknown."""
+"""Make ready the training sentences in which some tags are unknown."""
 
 from collections.abc import Sequence
 
@@ -13,8 +13,10 @@ from tagger.schemes import UNKNOWN
 from tagger.sentence import Sentence
 from tagger.tagset import TagSet
 
+_AT_ONCE = 200  # sentences
 
-def check_partial(train: Sequence[Sentence], tagset: TagSet, notify: Notify) -> None:
+
+def settle_partial(train: Sequence[Sentence], tagset: TagSet, notify: Notify) -> None:
     """A repair could reach across an unknown tag, so an illegal span becomes unknown instead."""
     partial = [sentence for sentence in train if UNKNOWN in (sentence.tags or ())]
     if not partial:
@@ -27,7 +29,8 @@ def check_partial(train: Sequence[Sentence], tagset: TagSet, notify: Notify) -> 
     for tags in (sentence.tags or [] for sentence in partial):
         for span, _ in list(tagset.scheme.faults(tags)):
             tags[span.start : span.end] = [UNKNOWN] * (span.end - span.start)
-    _require_paths(partial, tagset)
+    if tagset.scheme.has_spans:
+        _require_paths(partial, tagset)
     unknown = counted(sum((sentence.tags or []).count(UNKNOWN) for sentence in partial), "tag")
     notify(f"unknown in training: {unknown}, in {counted(len(partial), 'sentence')}")
 
@@ -36,8 +39,8 @@ def _require_paths(sentences: list[Sentence], tagset: TagSet) -> None:
     restriction, size = Restriction(tagset), len(tagset)
     allowed = Constraints(*tagset.allowed())
     transitions = Transitions(*(np.zeros(part.shape) for part in allowed)).within(allowed)
-    for low in range(0, len(sentences) * tagset.scheme.has_spans, 200):
-        run = sentences[low : low + 200]
+    for low in range(0, len(sentences), _AT_ONCE):
+        run = sentences[low : low + _AT_ONCE]
         offsets = offsets_of(len(sentence.tokens) for sentence in run)
         flat = Chain(np.zeros((offsets[-1], size), np.float32), offsets, transitions)
         known = restriction.chain(flat, restriction.encode(run))

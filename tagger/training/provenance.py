@@ -20,8 +20,7 @@ _FOR_HUB = ("transformers", "tokenizers")
 
 def provenance(config: Config) -> dict[str, Any]:
     """Its `fingerprint` is the same for the same settings and data, wherever the files are."""
-    names = _LIBRARIES + _FOR_HUB * bool(config.model.vectors)
-    versions = {n: d.version for n in names for d in metadata.distributions(name=n)}
+    versions = _versions(_LIBRARIES + _FOR_HUB * bool(config.model.vectors))
     checksums = _checksums(config)
     settings = config.model_dump(mode="json", exclude={"output"})
     text = json.dumps(settings | {"files": list(checksums.values())})
@@ -34,6 +33,11 @@ def provenance(config: Config) -> dict[str, Any]:
     }
 
 
+@cache
+def _versions(names: tuple[str, ...]) -> dict[str, str]:
+    return {name: found.version for name in names for found in metadata.distributions(name=name)}
+
+
 def _checksums(config: Config) -> dict[str, str]:
     """Of the files that a run reads. A pipe cannot be read twice, and has none."""
     kind = config.model.type
@@ -41,8 +45,13 @@ def _checksums(config: Config) -> dict[str, str]:
     paths = [path for files in named for path in files]
     paths += map(Path, config.model.vectors if applies("model.vectors", kind) else ())
     paths += [config.train.init_from / CARD] if config.train.init_from else []
-    files = (path for path in paths if path.is_file() and os.access(path, os.R_OK))
-    return {str(p): _sha256(p, p.stat().st_size, p.stat().st_mtime_ns) for p in files}
+    return {str(path): found for path in paths if (found := checksum(path))}
+
+
+def checksum(path: Path) -> str | None:
+    if not (path.is_file() and os.access(path, os.R_OK)):
+        return None
+    return _sha256(path, path.stat().st_size, path.stat().st_mtime_ns)
 
 
 @cache

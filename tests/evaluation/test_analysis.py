@@ -100,16 +100,16 @@ def test_a_real_difference_is_found_and_none_with_itself():
     random = np.random.default_rng(0)
     wanted = random.poisson(1.6, 2000)
     worse, better = (simulated(random, wanted, skill) for skill in (0.8, 0.85))
-    test = bootstrap.paired_test([worse], [better])
+    test = bootstrap.paired_test([worse], [better], 2000)
     assert test.p_value < 0.01 and 0 < test.low < test.value < test.high
-    assert bootstrap.paired_test([worse], [worse]) == (0, 0, 0, 1)
+    assert bootstrap.paired_test([worse], [worse], 2000) == (0, 0, 0, 1)
 
 
 def test_the_spread_between_seeds_counts():
     random = np.random.default_rng(0)
     wanted = random.poisson(1.6, 20_000)
     one, other = ([simulated(random, wanted, s) for s in g] for g in ((0.7, 0.9), (0.72, 0.92)))
-    assert bootstrap.paired_test(one[:1], other[:1]).p_value < 0.01
+    assert bootstrap.paired_test(one[:1], other[:1], 2000).p_value < 0.01
     assert bootstrap.paired_test(one, other, 1000).p_value > 0.2
 
 

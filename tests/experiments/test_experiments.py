@@ -27,7 +27,7 @@ def read(path):
 
 def test_a_sweep_is_ranked_on_dev_and_skips_what_is_finished(run, config):
     first = run("train", config)
-    runs = [f"runs/c/smoothing=0.1,seed={seed}" for seed in (1, 2)]
+    runs = [f"runs/c/smoothing=0.1_seed={seed}" for seed in (1, 2)]
     dev = [100 * read(f"{folder}/metrics.json")["dev"]["f1"] for folder in runs]
     best_row = first.out.split("\n")[1]
     assert best_row.startswith("0.1 ")
@@ -41,7 +41,7 @@ def test_a_sweep_is_ranked_on_dev_and_skips_what_is_finished(run, config):
 
 def test_changed_data_is_never_taken_for_finished(run, config):
     assert run("train", config, "--set", "output=s").status == run("train", config).status == 0
-    origin = read("s/smoothing=500,seed=1/provenance.json")
+    origin = read("s/smoothing=500_seed=1/provenance.json")
     path = Path("d/train.conll").absolute()
     assert origin["sha256"][str(path)] == hashlib.sha256(path.read_bytes()).hexdigest()
     assert {"python", "numpy", "tagger"} <= origin["versions"].keys()
@@ -49,6 +49,25 @@ def test_changed_data_is_never_taken_for_finished(run, config):
     assert "other settings or data" in run("train", config, "--set", "output=s").err
     assert "runs/c-2" in run("train", config).err
     assert "is finished" not in run("train", config, "--set", "output=s", "--force").err
+
+
+def test_another_grid_finds_the_runs_that_it_shares(run, config):
+    run("train", config)
+    narrower = run("train", config, "--set", "model.smoothing=0.1")
+    wider = run("train", config, "--set", "sweep.train.restarts=[1, 2]")
+    assert (narrower.err.count("is finished"), wider.err.count("is finished")) == (2, 4)
+    group = ",".join(f"runs/c/smoothing=500_seed={seed}" for seed in (1, 2))
+    assert "2 runs" in run("compare", group, "runs/c/smoothing=0.1_seed=1").out
+
+
+def test_no_report_replaces_the_models_own_data(run, config):
+    run("train", config)
+    before = Path("d/test.conll").read_bytes()
+    for command in (["eval", "-o"], ["eval", "--html"], ["compare", "runs/c", "-o"]):
+        assert "would replace" in run(*command, "d/test.conll").err
+    assert "would replace" in run("eval", "--html", "d/dev.conll").err
+    Path("d/test.conll").write_bytes(before + b"\nx\tO\n")
+    assert "d/test.conll has changed since" in run("eval").err
 
 
 def test_one_value_takes_a_key_out_of_the_sweep(run, config):
@@ -64,6 +83,7 @@ def test_one_value_takes_a_key_out_of_the_sweep(run, config):
         ("  model:\n    units: [8, x]", 'c.yaml:4: model.units cannot be "x"'),
         ("  model.units: 8", "c.yaml:3: sweep.model.units takes a list"),
         ("  train.seed: [1, 1]", "has a value twice"),
+        ("  train.seed: [1, 01]", "a seed is there twice"),
         ("  - model.units", "a sweep has indented lines"),
     ],
 )
@@ -90,7 +110,13 @@ def test_compare_runs_groups_and_files(run, config, ner_model):
 
 def test_compare_refuses_runs_with_different_gold(run, config):
     run("train", config, "--set", "data.test=null")
-    assert "cannot be compared" in run("compare", "runs/c").err
+    assert run("compare", "runs/c").status == 0  # the seeds of a sweep share their dev set
+    run(
+        "train",
+        config,
+        *(f"--set={s}" for s in ("data.test=", "train.seed=5", "model.smoothing=1")),
+    )
+    assert "cannot be compared" in run("compare", "runs/c", "runs/c-2").err
     assert "give --gold" in run("compare", "d/test.conll", "d/dev.conll").err
 
 
@@ -131,6 +157,9 @@ def test_the_least_certain_sentences_come_first_and_once(run, ner_model, sample)
     assert [record["probability"] for record in records] == pytest.approx(chances[:5])
     line = int(records[0]["where"].rpartition(":")[2])
     assert path.read_text("utf-8").split("\n")[line - 1].split("\t")[0] == records[0]["tokens"][0]
+    Path("a.jsonl").write_text('{"id": 7, "text": "Zorg left. Blarg came."}\n')
+    record = json.loads(run("predict", "a.jsonl", "-m", ner_model, "--least-certain", "1").out)
+    assert (record["id"], record["text"]) == (7, "Zorg left. Blarg came.")
     shutil.copy(path, "in.conll")
     assert (
         run("predict", "in.conll", "-m", ner_model, "--least-certain", "5", "-o", "in.conll").status

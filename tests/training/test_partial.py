@@ -109,6 +109,33 @@ def test_predict_keeps_the_tags_that_are_there(run, ner_model, to):
     ].replace("B-LOC", "", 1)
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.conll", "x\t_\n\n" * 50 + "Ada\tB-ORG\nleft\t_\n"),
+        ("a.jsonl", '{"tokens": ["Ada", "left"], "tags": ["B-ORG", null]}\n'),
+    ],
+)
+def test_other_marks_of_a_tag_to_fill_in(run, ner_model, name, text):
+    Path(name).write_text(text)
+    out = run("predict", name, "-m", ner_model, "--keep-tags", "--to", "jsonl").out
+    assert json.loads(out.splitlines()[-1])["predicted"][0] == "B-ORG"
+
+
+@pytest.mark.parametrize("text", ["Ada\tB-PRE\nleft\t?\n", "Ada\nleft\n"])
+def test_tags_are_kept_or_the_command_fails(run, ner_model, text):
+    Path("a.conll").write_text(text)
+    assert run("predict", "a.conll", "-m", ner_model, "--keep-tags").status == 1
+
+
+def test_score_and_eval_agree_on_partial_gold(run, ner_model, sample):
+    Path("p.conll").write_text(hidden((sample / "test.conll").read_text("utf-8"), 0.3), "utf-8")
+    run("predict", "p.conll", "-m", ner_model, "-o", "out.conll")
+    assert run("score", "out.conll").out == run("eval", "p.conll", "-m", ner_model).out != ""
+    Path("p.conll").write_text("Ada\t?\nleft\t?\n")
+    assert "nothing to score" in run("eval", "p.conll", "-m", ner_model).err
+
+
 def test_a_kept_tag_that_the_model_lacks_is_refused_by_line(run, ner_model):
     Path("a.conll").write_text("Ada\tB-PER\nleft\t?\nMonday\tB-DATE\n")
     result = run("predict", "a.conll", "-m", ner_model, "--keep-tags")
