@@ -10,6 +10,7 @@ import os
 import re
 import sys
 import unicodedata
+import zlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -54,7 +55,10 @@ def view(name: str, word: str) -> str:
 class OnnxTagger:
     def __init__(self, path: str) -> None:
         self._session = onnxruntime.InferenceSession(path)
-        self._tables = tables = json.loads(Path(f"{path}.json").read_bytes())
+        text, facts = Path(f"{path}.json").read_bytes(), self._session.get_modelmeta()
+        if facts.custom_metadata_map["vocabulary_crc32"] != str(zlib.crc32(text)):
+            raise ValueError(f"{path}.json is not the vocabulary of {path}; copy both files")
+        self._tables = tables = json.loads(text)
         if tables["type"] == "linear":
             self._rows = {tuple(key): row for row, key in enumerate(tables["features"], 1)}
         elif tables["type"] == "hmm":
@@ -93,6 +97,8 @@ class OnnxTagger:
         def value(name: str, index: int) -> str | None:
             if not 0 <= index < len(words):
                 return None
+            if name.startswith("column:") and name not in columns:
+                raise ValueError(f"this model reads {name}; pass it to `tag` from Python")
             return columns[name][index] if name.startswith("column:") else view(name, words[index])
 
         def row(number: int, terms: list[tuple[str, int]], index: int) -> int:

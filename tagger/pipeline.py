@@ -107,9 +107,15 @@ class Pipeline:
 
 
 def tag_file(
-    tagger: Tagger, source: str | PathLike[str], target: str | PathLike[str], **options: Any
+    tagger: Tagger,
+    source: str | PathLike[str],
+    target: str | PathLike[str],
+    to: Target | None = None,
+    **options: Any,
 ) -> None:
     """What `tagger predict SOURCE -o TARGET` does. `options` are the fields of `Decoding`."""
+    if not isinstance(tagger, Tagger):
+        raise TypeError("tag_file takes a Tagger first, as Tagger.load(folder) gives one")
     with open_output(fspath(target)) as write:
-        for text in Pipeline(tagger, ReadOptions(), Decoding(**options)).run([fspath(source)]):
+        for text in Pipeline(tagger, ReadOptions(), Decoding(**options), to).run([fspath(source)]):
             write(text)

@@ -69,7 +69,15 @@ def test_the_script_needs_nothing_of_this_package(run, ner_model):
     assert done.stdout == " ".join(expected.tags) + "\n\n", done.stderr
 
 
+def test_a_graph_is_refused_beside_another_vocabulary(run, ner_model, pos_model, example):
+    run("export", "a.onnx", "-m", ner_model)
+    run("export", "b/", "-m", pos_model)
+    Path("b/model.onnx.json").replace("a.onnx.json")
+    with pytest.raises(ValueError, match="not the vocabulary"):
+        example("a.onnx")
+
+
 def test_it_does_not_write_over_the_model(run, ner_model):
-    for name in ("words.onnx", "model"):
+    for name in ("words.onnx", "model", "."):
         assert run("export", ner_model / name, "-m", ner_model).status == 1
     assert "cannot be written" in run("export", "no/such/m.onnx", "-m", ner_model).err

@@ -1,4 +1,3 @@
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -10,7 +9,7 @@ from tagger.last_run import find_model
 
 def command(
     out: Annotated[
-        Path,
+        str,
         typer.Argument(
             metavar="OUT", help="Such as ner.onnx. OUT.json, beside it, gets the words."
         ),

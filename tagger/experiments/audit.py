@@ -33,7 +33,7 @@ _CONTEXT = 5  # tokens to each side
 
 def audit(config: Config, folds: int, notify: Notify, say: Notify) -> dict[str, Any]:
     """What `audit --json` prints."""
-    config = inheriting(config)
+    config = inheriting(config, notify)
     corpus = load_corpus(config, notify, holds_out=False)
     sentences = corpus.train
     if len(sentences) < max(folds, 3):

@@ -29,6 +29,10 @@ def sweep(
             raise TaggerError(_NEEDS_DEV)
     folder = _folder(grid, stem, mode)
     runs = _renamed(folder, grid)
+    if {run.config.train.init_from for run in runs} & {folder / run.name for run in runs}:
+        raise TaggerError(
+            "train.init_from names a run that this sweep writes. Name another output."
+        )
     if not (folder / model_folder.SWEEP).exists():
         _save(folder, _results(folder, []))
     once, finished = cache(notify), [run.name for run in runs if _is_finished(folder, run)]

@@ -67,9 +67,10 @@ class Graph:
         parts = self._inputs, self._outputs, self._constants
         return helper.make_graph(self._nodes, self._name(), *parts)
 
-    def serialised(self) -> bytes:
+    def serialised(self, **metadata: str) -> bytes:
         opsets = [helper.make_opsetid("", _OPSET)]
         model = helper.make_model(self.finished(), opset_imports=opsets, ir_version=_IR_VERSION)
+        helper.set_model_props(model, metadata)
         return bytes(model.SerializeToString())
 
     def _name(self) -> str:

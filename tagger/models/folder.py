@@ -95,6 +95,7 @@ def save_model(folder: Path, card: Card, parts: Parts) -> None:
     written = (folder / name for name in _CHECKED if (folder / name).exists())
     checksums = {path.name: zlib.crc32(path.read_bytes()) for path in written}
     fields = {"format": FORMAT, "format_version": FORMAT_VERSION, **card.to_json()}
+    checksums[CARD] = _card_checksum(fields)
     write_json(folder / CARD, fields | {"crc32": checksums})
 
 
@@ -123,7 +124,13 @@ def load_card(folder: Path) -> Card:
                 f"{name}: the model has format version {fields['format_version']}, and this "
                 f"release reads up to {FORMAT_VERSION}. Upgrade tagger."
             )
+        if fields["crc32"].get(CARD) not in (None, _card_checksum(fields)):
+            raise ValueError("it has been changed")
         return Card.from_json(fields)
+
+
+def _card_checksum(fields: dict[str, Any]) -> int:
+    return zlib.crc32(json.dumps(fields | {"crc32": None}, sort_keys=True).encode())
 
 
 def load_parts(folder: Path, card: Card) -> Parts:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tagger.config import Config
+from tagger.config.schema import applies
 from tagger.errors import Notify, TaggerError, printable, quote, short_name, some
 from tagger.models import folder as model_folder
 from tagger.models.base import Card, Parts
@@ -41,11 +42,13 @@ class BaseModel(NamedTuple):
                 f"data.train never has {some(list(map(quote, absent)), 8)}, which the model will "
                 "therefore unlearn. To keep them, add some of the old data to data.train"
             )
+        if old.scheme.name != tagset.scheme.name:
+            notify(f"the new model prints {tagset.scheme.name.upper()}, as the new data does")
         labels = tuple(sorted({*old.labels, *tagset.labels}))
         return replace(tagset, labels=labels, has_outside=old.has_outside or tagset.has_outside)
 
 
-def inheriting(config: Config) -> Config:
+def inheriting(config: Config, notify: Notify) -> Config:
     """The config, with the shape of the model that it goes on from."""
     folder = config.train.init_from
     if folder is None:
@@ -63,6 +66,10 @@ def inheriting(config: Config) -> Config:
                 f"{name}: its model.{key} is {quote(str(getattr(old, key)))}, which "
                 "train.init_from cannot change. Remove that key from the config."
             )
+    for section in ("model", "train") if "type" not in given.model_fields_set else ():
+        for key in sorted(getattr(config, section).model_fields_set):
+            if not applies(f"{section}.{key}", old.type):
+                notify(f"{section}.{key} has no effect on a model of type {old.type}")
     inherited = {key: getattr(old, key) for key in keys}
     if old.type == "linear":  # templates may be added, but those that have weights must stay
         asked = given.features if "features" in given.model_fields_set else ()

@@ -1,6 +1,7 @@
 """All that a neural run needs to go on exactly, as one file."""
 
 import json
+import zlib
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,10 +20,11 @@ class Checkpoint(NamedTuple):
 
     arrays: Arrays
     epochs: list[dict[str, float]]  # the history, from which the schedule and the best score follow
-    data: str  # a digest, since a pipe has no checksum
+    data: str  # a digest of what was read, since a pipe or a hub model has no checksum
 
     def save(self, path: Path) -> None:
-        text = json.dumps({"epochs": self.epochs, "data": self.data}).encode()
+        fields = {"epochs": self.epochs, "data": self.data, "crc32": _checksum(self.arrays)}
+        text = json.dumps(fields).encode()
         arrays = self.arrays | {"json": np.frombuffer(text, np.uint8)}
         write_bytes(path, safetensors.numpy.save(arrays))
 
@@ -31,9 +33,16 @@ class Checkpoint(NamedTuple):
         name = printable(short_name(path))
         try:
             arrays = safetensors.numpy.load_file(path)
-            checkpoint = cls(arrays, **json.loads(arrays.pop("json").tobytes()))
+            fields = json.loads(arrays.pop("json").tobytes())
+            if fields.pop("crc32") != _checksum(arrays):
+                raise ValueError
+            checkpoint = cls(arrays, **fields)
         except (safetensors.SafetensorError, KeyError, ValueError, TypeError):
             raise TaggerError(f"{name}: damaged. Start afresh with --force.") from None
         if checkpoint.data != data:
             raise TaggerError(f"{name}: the data has changed since. Start afresh with --force.")
         return checkpoint
+
+
+def _checksum(arrays: Arrays) -> list[int]:
+    return [zlib.crc32(np.ascontiguousarray(arrays[name]).data) for name in sorted(arrays)]

@@ -1,7 +1,8 @@
 """Training under torchrun: each process takes a shard of every step."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from datetime import timedelta
 from typing import Any, TypeVar
 
 from torch import Tensor, distributed, nn
@@ -22,10 +23,16 @@ class Processes(Team):
         distributed.broadcast_object_list(box)
         return box[0]
 
+    def next_job(self) -> Any:
+        with suppress(RuntimeError):  # the first process has failed, and has said why
+            return self.agree(None)
+        return None
+
 
 @contextmanager
 def joined() -> Iterator[Processes]:
-    distributed.init_process_group("gloo")
+    # The others may wait for as long as the first trains alone. If one dies, torchrun ends all.
+    distributed.init_process_group("gloo", timeout=timedelta(days=30))
     try:
         yield Processes()
     finally:

@@ -23,7 +23,8 @@ def fit_neural(config: Config, corpus: Corpus, job: Job) -> Fitted:
 
     schedule, tokens = corpus.schedule(config.train), corpus.words.total()
     trainer = NeuralTrainer(config, corpus, schedule, job.team)
-    data = digest(corpus.train + corpus.dev)
+    tables = corpus.pretrained.tables if corpus.pretrained else ()
+    data = digest(corpus.train + corpus.dev) + str([t.rows.checksums.sum().item() for t in tables])
     epochs = _resume(trainer, data, job)
     measure, stopping = DevScore.measure_for(corpus), EarlyStopping(schedule.patience)
     for epoch in epochs:

@@ -43,8 +43,11 @@ def _checksums(config: Config) -> dict[str, str]:
     kind = config.model.type
     named = (attrgetter(k)(config) for k in FILE_LISTS if applies(k, kind))
     paths = [path for files in named for path in files]
-    paths += map(Path, config.model.vectors if applies("model.vectors", kind) else ())
-    paths += [config.train.init_from / CARD] if config.train.init_from else []
+    for source in map(Path, config.model.vectors if applies("model.vectors", kind) else ()):
+        # A file, a model's folder, or a file within an archive.
+        paths += sorted(source.iterdir()) if source.is_dir() else [source, *source.parents]
+    if config.train.init_from not in (None, config.output):  # in its own folder it is replaced
+        paths.append(Path(config.train.init_from or "", CARD))
     return {str(path): found for path in paths if (found := checksum(path))}
 
 

@@ -1,26 +1,23 @@
 """A whole run: check the data, train, save the model, and score it."""
 
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from tagger.assessment import assess
-from tagger.config import Config, dump_config
+from tagger.config import Config
 from tagger.errors import DivergedError, Notify, counted, ignore, printable, short_name, some
-from tagger.evaluation.scores import Report, entity_texts
+from tagger.evaluation.scores import Report
 from tagger.models import folder as model_folder
-from tagger.predictor import Tagger
 from tagger.training.base_model import inheriting
-from tagger.training.calibration import fit_temperature
-from tagger.training.corpus import Corpus, digest, load_corpus
+from tagger.training.corpus import Corpus, load_corpus
 from tagger.training.epochs import fit_neural
-from tagger.training.fitting import Fitted, Job
+from tagger.training.fitting import Job
 from tagger.training.hmm import fit_hmm
 from tagger.training.knowledge import with_knowledge
 from tagger.training.linear import fit_linear
 from tagger.training.provenance import provenance
-from tagger.training.run_folder import Mode, RunFolder, claim
+from tagger.training.run_folder import Mode, claim
+from tagger.training.saving import save_run, stops_put_off
 from tagger.training.team import Team
 
 TRAINERS = {"neural": fit_neural, "linear": fit_linear, "hmm": fit_hmm}
@@ -36,14 +33,17 @@ def train(
     config: Config, name: str, mode: Mode, notify: Notify, say: Notify, team: Team
 ) -> Outcome:
     """`name` is for the default output. `notify` gets remarks, and `say` the progress."""
-    origin, config = provenance(config), inheriting(config)
+    origin, config = provenance(config), inheriting(config, notify)
     with claim(config.output, name, mode, origin) as folder:
         if mode is Mode.RESUME and folder.is_finished:
             return Outcome(folder.path, _metrics(folder.path), is_new=False)
         corpus = load_corpus(config, notify)
         say(_describe(corpus))
-        folder.start(origin, mode)
+        folder.clear_draft()
         corpus = with_knowledge(corpus, config, folder.draft / model_folder.VECTORS, say)
+        folder.start(origin, mode)
+        if mode is Mode.RESUME and not folder.checkpoint.exists():
+            say(f"{short_name(folder.path)} has no checkpoint, so the run starts afresh")
         if config.model.type == "neural":
             team.agree(config)  # sets the others to work
         job = Job(say, folder.checkpoint, team)
@@ -55,9 +55,10 @@ def train(
         if job.interruption:
             say("stopping; saving the best model so far")
             fitted.history["interrupted"] = True
-        model_folder.write_json(folder.draft / model_folder.PROVENANCE, origin)
-        _save(folder, config, corpus, fitted)
-        saved = folder.publish(is_finished=not job.interruption)
+        with stops_put_off():
+            model_folder.write_json(folder.draft / model_folder.PROVENANCE, origin)
+            save_run(folder, config, corpus, fitted)
+            saved = folder.publish(is_finished=not job.interruption)
         if job.interruption:
             say(f"saved it in {short_name(saved)}; `tagger train --resume` goes on")
             raise job.interruption
@@ -66,41 +67,12 @@ def train(
 
 def help_to_train(team: Team) -> None:
     """What the other processes do: take their share of each run, until there is none."""
-    config: Config | None
-    while config := team.agree(None):
+    while config := team.next_job():
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
             corpus = with_knowledge(load_corpus(config), config, Path(folder, "vectors"), ignore)
             fit_neural(config, corpus, job := Job(team=team))
         if job.interruption:
             raise job.interruption
-
-
-def _save(folder: RunFolder, config: Config, corpus: Corpus, fitted: Fitted) -> None:
-    draft, card = folder.draft, corpus.card
-    if corpus.train:
-        card = replace(card, temperature=fit_temperature(Tagger(card, fitted.model), corpus.dev))
-    model_folder.save_model(draft, card, fitted.parts())
-    words = corpus.words + corpus.untagged_words
-    seen = {model_folder.TRAINING_WORDS: set(words)}
-    if card.tagset.scheme.has_spans:
-        seen[model_folder.TRAINING_ENTITIES] = entity_texts(corpus.train, card.tagset.scheme)
-    for name, texts in seen.items():
-        if corpus.base and (corpus.base.folder / name).exists():
-            texts.update(model_folder.read_json(corpus.base.folder / name))
-        model_folder.write_json(draft / name, sorted(texts), None)
-    sizes = {"tokens": words.total(), "sentences": len(corpus.train + corpus.unlabelled)}
-    history = sizes | fitted.history | {"dev_sha256": digest(corpus.dev)}
-    model_folder.write_json(draft / model_folder.HISTORY, history)
-    resolved = {"train": config.train.model_copy(update=fitted.settings), "output": folder.path}
-    text = dump_config(config.model_copy(update=resolved))
-    model_folder.write_bytes(draft / model_folder.CONFIG, text.encode())
-    tagger = Tagger.load(draft)  # so that the figures are those of what was saved
-    metrics = {
-        part: assess(draft, tagger, gold, config.data.read_options).report
-        for part, gold in (("dev", corpus.dev), ("test", corpus.test))
-        if gold
-    }
-    model_folder.write_json(draft / model_folder.METRICS, metrics)
 
 
 def _metrics(folder: Path) -> dict[str, Report]:

@@ -2,11 +2,12 @@
 
 import errno
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from enum import Enum, auto
-from itertools import count, takewhile
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -65,11 +66,15 @@ class RunFolder:
         """Whether a run from this origin may go on here."""
         return bool((self.origin or origin)["fingerprint"] == origin["fingerprint"])
 
+    def clear_draft(self) -> None:
+        """Of the files that a crash left half written."""
+        for path in self.draft.iterdir():
+            if path.name in model_folder.FILES or path.suffix == ".part":
+                path.unlink()
+
     def start(self, origin: Origin, mode: Mode) -> None:
         if mode is not Mode.RESUME:
             self.checkpoint.unlink(missing_ok=True)
-        for name in model_folder.FILES:
-            (self.draft / name).unlink(missing_ok=True)
         model_folder.write_json(self.draft / _STARTED, origin)
 
     def publish(self, is_finished: bool) -> Path:
@@ -78,7 +83,7 @@ class RunFolder:
         target.mkdir(exist_ok=True)
         # The card goes first and comes last, so that a half-moved run is not a model.
         (target / model_folder.CARD).unlink(missing_ok=True)
-        for name in reversed(model_folder.FILES):
+        for name in sorted(model_folder.FILES, key=model_folder.CARD.__eq__):
             if (self.draft / name).exists():
                 (self.draft / name).replace(target / name)
             else:  # of another type of model
@@ -129,6 +134,9 @@ def claim(named: Path | None, stem: str, mode: Mode, origin: Origin) -> Iterator
         if not named:
             folder = _default(stem, mode, origin)
         is_new = not (named and os.path.lexists(named))
+        if folder.draft.is_dir():  # a run in progress is not an unfinished one
+            with FileLock(folder.draft / "lock", timeout=0):
+                pass
         folder.require(mode if named or mode is Mode.RESUME else Mode.REFUSE, origin)
         folder.draft.mkdir(parents=True, exist_ok=True)
         with FileLock(folder.draft / "lock", timeout=0):
@@ -149,7 +157,7 @@ def claim(named: Path | None, stem: str, mode: Mode, origin: Origin) -> Iterator
     except OSError as error:
         advice = "The run needs an output folder that it can write to."
         if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            advice = "Make room, and go on with --resume."
+            advice = f"Make room, and {'go on with --resume' if folder.can_go_on else 'try again'}."
         name = printable(short_name(folder.path))
         raise TaggerError(f"{name}: cannot be written: {error.strerror}. {advice}") from None
 
@@ -160,7 +168,9 @@ def default_folders(stem: str) -> Iterator[Path]:
 
 def _default(stem: str, mode: Mode, origin: Origin) -> RunFolder:
     """To resume, the last run of this config; or else a new folder."""
-    earlier = [RunFolder(path) for path in takewhile(Path.exists, default_folders(stem))]
+    numbered = re.compile(rf"{re.escape(stem)}(-\d+)?")
+    found = (p.absolute() for p in Path("runs").glob("*/") if numbered.fullmatch(p.name))
+    earlier = list(map(RunFolder, sorted(found, key=lambda path: (len(path.name), path.name))))
     if mode is Mode.RESUME and earlier:
         return next((folder for folder in reversed(earlier) if folder.fits(origin)), earlier[-1])
     for path in default_folders(stem):

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import Any, TypeVar
 
 Value = TypeVar("Value")
 
@@ -15,6 +15,10 @@ class Team:
     def agree(self, value: Value) -> Value:
         """The first process's value, in every process."""
         return value
+
+    def next_job(self) -> Any:
+        """What the first process agrees on next, or None if it has ended."""
+        return None
 
 
 @contextmanager

@@ -24,7 +24,9 @@ from tagger.errors import TaggerError, counted, printable, quote, short_name, so
 _BLOCK = 2000  # vectors
 _HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*(\d{1,12})[ \t]+(\d{1,6})\s*")
 _DECIMAL = re.compile(rb"-?\d\.\d{3,}(?:e-?\d+)?|-?0\.\d+")
-_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
+_TEXT_ROW = re.compile(
+    rb"\s*(?:$|[^\n]{1,200}?(?:[ \t]+[-+.,\deE]+){2}[ \t\r\n]|\S+\s[-.\d]+\s*\n)"
+)
 _FASTTEXT_MODEL = struct.pack("<i", 793712314)
 _FORMATS = "A vector file has a word and its numbers on each line, or is word2vec's binary."
 _LONGEST_WORD = 10_000  # bytes
@@ -53,7 +55,7 @@ def _open(path: Path, name: str, stack: ExitStack) -> Any:
     archive = stack.enter_context(zipfile.ZipFile(archives[0]))
     members = [m for m in archive.namelist() if not re.search(r"(?i)/$|^__MACOSX|readme|licen", m)]
     asked = members if archives[0] == path else [path.relative_to(archives[0]).as_posix()]
-    if len(asked) != 1 or asked[0] not in members:
+    if len(asked) != 1 or asked[0] not in archive.namelist():
         raise TaggerError(
             f"{name}: the archive holds {some(list(map(quote, members)), 6) or 'no vectors'}. "
             f"Name one, as in {quote('/'.join([archives[0].name, *members[:1]]), 200)}."
@@ -69,7 +71,7 @@ def _read(file: IO[bytes], name: str) -> Iterator[Block]:
     if header := _HEADER.fullmatch(first):
         promised, width = map(int, header.groups())
         start = file.tell()
-        is_binary = _CONTROL.search(file.read(2**16))
+        is_binary = not _TEXT_ROW.match(file.read(2**16))
         file.seek(start)
         blocks = _binary(file, width, name) if is_binary else _text(lines, 2, width, name)
     else:
@@ -77,8 +79,9 @@ def _read(file: IO[bytes], name: str) -> Iterator[Block]:
         widths = Counter(len(line.split()) - 1 for line in sample if line.strip())
         promised, width = 0, max(widths, key=widths.__getitem__, default=0)
         blocks = _text(chain(sample, lines), 1, width, name)
-    if width < 1 or _CONTROL.search(first):
-        raise TaggerError(f"{name}:1: found no word with a vector. {_FORMATS}")
+    if width < 1 or b"\0" in first:
+        packing = "It must be UTF-8, and packed only if its name ends in .gz or .zip."
+        raise TaggerError(f"{name}:1: found no word with a vector. {_FORMATS} {packing}")
     found = 0
     for block in blocks:
         found += len(block.words)

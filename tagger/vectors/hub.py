@@ -1,5 +1,6 @@
 """The input embeddings of a transformer, from the Hugging Face hub or a folder."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,10 @@ def read_pieces(name: str) -> Pieces:
     with needs_extra("hub", "vectors from a hub model"):
         import transformers
     transformers.logging.set_verbosity_error()
+    if Path(name).is_dir() and not Path(name, "config.json").exists():
+        raise TaggerError(
+            f"{printable(name)}: this folder holds no transformer. Name the vector file itself."
+        )
     try:
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
         model = transformers.AutoModel.from_pretrained(name, trust_remote_code=False)

@@ -49,6 +49,12 @@ def test_a_newer_format_is_refused(copy):
         Tagger.load(copy)
 
 
+def test_a_changed_label_is_noticed(copy):
+    (copy / "model.json").write_text((copy / "model.json").read_text().replace("LOC", "ZOC"))
+    with pytest.raises(TaggerError, match=r"model.json.*damaged"):
+        Tagger.load(copy)
+
+
 def test_a_changed_weight_is_noticed(copy):
     weights = safetensors.numpy.load_file(copy / "weights.safetensors")
     weights["output.bias"][1] += 1

@@ -60,7 +60,7 @@ def test_nothing_outside_the_folder_is_read(run):
         size_threshold=0,
     )
     graph, card = Path("g.onnx").read_bytes(), json.loads((copy / "model.json").read_text())
-    card["crc32"]["words.onnx"] = zlib.crc32(graph)
+    card["crc32"] |= {"words.onnx": zlib.crc32(graph), "model.json": None}
     (copy / "model.json").write_text(json.dumps(card))
     (copy / "words.onnx").write_bytes(graph)
     with pytest.raises(TaggerError, match="names other files"):

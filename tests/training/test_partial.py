@@ -2,7 +2,7 @@
 
 import json
 import random
-import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -156,9 +156,8 @@ def test_calibration_undoes_a_known_sharpening(run):
 
 
 def test_the_temperature_changes_probabilities_and_no_path(ner_model):
-    card = Path(shutil.copytree(ner_model, "m"), "model.json")
-    card.write_text(json.dumps(json.loads(card.read_text()) | {"temperature": 2.5}))
-    tagger = Tagger.load("m")
+    saved = Tagger.load(ner_model)
+    tagger = Tagger(replace(saved.card, temperature=2.5), saved.model)
     tokens = ["Ada", "left", "Oslo"]
     best = tagger.tag([tokens], n_best=1)[0].n_best[0]
     chain = tagger.model.chain([Sentence(tokens)]).tempered(2.5)

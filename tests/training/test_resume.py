@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from tagger import Tagger
-from tagger.training import checkpoint, linear, neural
+from tagger.training import checkpoint, linear, neural, saving
 
 
 @pytest.fixture
@@ -106,6 +106,31 @@ def test_resume_refuses_other_data_and_other_settings(train, monkeypatch):
     Path("t.conll").write_bytes(text + b"\nx\tO\n")
     assert "t.conll has changed" in train("--resume").err
     Path("t.conll").write_bytes(text)
+    assert "going on after epoch 1" in train("--resume").err
+
+
+def test_a_stop_while_saving_waits_for_the_model(train, monkeypatch):
+    fit = saving.fit_temperature
+    monkeypatch.setattr(
+        saving, "fit_temperature", lambda *given: signal.raise_signal(signal.SIGINT) or fit(*given)
+    )
+    assert train("--set=model.type=hmm").status == 130
+    assert "is finished" in train("--set=model.type=hmm", "--resume").err
+
+
+def test_a_checkpoint_outlives_a_bad_forced_run_and_is_checked(train, monkeypatch):
+    Path("runs/c").mkdir(parents=True)
+    with monkeypatch.context() as patch:
+        fail_at(patch, neural.NeuralTrainer, "run_epoch", 2, KeyboardInterrupt)
+        train()
+    Path("runs/c").rmdir()
+    Path("v.txt").write_text("broken")
+    assert train("--force", "--set=output=runs/c-2", "--set=model.vectors=v.txt").status == 1
+    path = Path("runs/c-2/.training/checkpoint.safetensors")
+    data = path.read_bytes()
+    path.write_bytes(data[:-5000] + bytes(1000) + data[-4000:])
+    assert "damaged" in train("--resume").err
+    path.write_bytes(data)
     assert "going on after epoch 1" in train("--resume").err
 
 

@@ -5,6 +5,7 @@ model:
   type: neural
   encoder: bilstm
   head: crf
+  context: 0
   word_size: 4
   character_filters: 4
   units: 4

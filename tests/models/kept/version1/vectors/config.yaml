@@ -7,6 +7,7 @@ model:
   head: crf
   vectors:
   - v.txt
+  context: 0
   word_size: 4
   character_filters: 4
   units: 4

@@ -1,0 +1,72 @@
+"""Calibrate a trained model, write its files into the run's draft, and score it."""
+
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from tagger.assessment import assess
+from tagger.config import Config, dump_config
+from tagger.evaluation.scores import entity_texts
+from tagger.models import folder as model_folder
+from tagger.predictor import Tagger
+from tagger.training.calibration import fit_temperature
+from tagger.training.corpus import Corpus, digest
+from tagger.training.fitting import Fitted
+from tagger.training.run_folder import RunFolder
+
+_STOPS = [number for number in signal.Signals if number.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+
+
+@contextmanager
+def stops_put_off() -> Iterator[None]:
+    """A signal to stop takes effect after the block. A second one does at once."""
+    is_main = threading.current_thread() is threading.main_thread()
+    handlers = {number: signal.getsignal(number) for number in _STOPS if is_main}
+    pending: list[int] = []
+
+    def restore() -> None:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+
+    def put_off(number: int, _: object) -> None:
+        pending.append(number)
+        restore()
+
+    for number in handlers:
+        signal.signal(number, put_off)
+    try:
+        yield
+    finally:
+        restore()
+    for stop in pending:
+        signal.raise_signal(stop)
+
+
+def save_run(folder: RunFolder, config: Config, corpus: Corpus, fitted: Fitted) -> None:
+    draft, card = folder.draft, corpus.card
+    if corpus.train:
+        card = replace(card, temperature=fit_temperature(Tagger(card, fitted.model), corpus.dev))
+    model_folder.save_model(draft, card, fitted.parts())
+    words = corpus.words + corpus.untagged_words
+    seen = {model_folder.TRAINING_WORDS: set(words)}
+    if card.tagset.scheme.has_spans:
+        seen[model_folder.TRAINING_ENTITIES] = entity_texts(corpus.train, card.tagset.scheme)
+    for name, texts in seen.items():
+        if corpus.base and (corpus.base.folder / name).exists():
+            texts.update(model_folder.read_json(corpus.base.folder / name))
+        model_folder.write_json(draft / name, sorted(texts), None)
+    sizes = {"tokens": words.total(), "sentences": len(corpus.train + corpus.unlabelled)}
+    history = sizes | fitted.history | {"dev_sha256": digest(corpus.dev)}
+    model_folder.write_json(draft / model_folder.HISTORY, history)
+    resolved = {"train": config.train.model_copy(update=fitted.settings), "output": folder.path}
+    text = dump_config(config.model_copy(update=resolved))
+    model_folder.write_bytes(draft / model_folder.CONFIG, text.encode())
+    tagger = Tagger.load(draft)  # so that the figures are those of what was saved
+    metrics = {
+        part: assess(draft, tagger, gold, config.data.read_options).report
+        for part, gold in (("dev", corpus.dev), ("test", corpus.test))
+        if gold
+    }
+    model_folder.write_json(draft / model_folder.METRICS, metrics)
