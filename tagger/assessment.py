@@ -102,5 +102,7 @@ def _gold_scheme(gold: Sequence[Sentence], model: Scheme, declared: SchemeName |
         return detect_scheme(gold, "io")
     if model.name == "io":
         return own if any(own.spans(sentence.tags or []) for sentence in gold) else model
+    if own.name == model.name:
+        return model
     is_closer = len(illegal_sequences(gold, own)) < len(illegal_sequences(gold, model))
     return own if is_closer else model

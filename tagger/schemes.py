@@ -27,6 +27,7 @@ OUTSIDE = frozenset("Oo")
 UNKNOWN = "\0"  # stands for a tag that is not known, whatever marks it in a file
 UNKNOWN_MARK = "?"  # among span tags, by default
 _NO_SPAN = OUTSIDE | {UNKNOWN}
+_new = tuple.__new__  # makes a named tuple without a Python call
 
 
 class Span(NamedTuple):
@@ -93,10 +94,8 @@ class Scheme:
         return f"{prefix}{self.separator}{label}" if label else prefix
 
     def span_tags(self, label: str, length: int, touches: bool) -> list[str]:
-        if length == 1:
-            return [self.tag("S", label, touches)]
-        inside = [self.tag("I", label)] * (length - 2)
-        return [self.tag("B", label, touches), *inside, self.tag("E", label)]
+        begin, inside, end, single = _spelt(self, label, touches)
+        return [single] if length == 1 else [begin, *[inside] * (length - 2), end]
 
     def tags(self, spans: Iterable[Span], length: int) -> list[str]:
         """The tags of a sentence with these spans, which are in order and do not overlap."""
@@ -110,16 +109,15 @@ class Scheme:
         spans: list[Span] = []
         if not self.has_spans:
             return spans
+        read = _read_bare if self.name == "io" else _read_prefixed
         open_until = -1  # where the last span can be continued, if anywhere
-        for index, tag in enumerate(tags):
-            if tag in _NO_SPAN:
-                continue
-            role, label = self._read(tag)
-            if role in "IE" and index == open_until and label == spans[-1].label:
-                spans[-1] = Span(label, spans[-1].start, index + 1)
+        for index in [index for index, tag in enumerate(tags) if tag not in _NO_SPAN]:
+            continues, stays_open, label = read(tags[index])
+            if continues and index == open_until and label == spans[-1][0]:
+                spans[-1] = _new(Span, (label, spans[-1][1], index + 1))
             else:
-                spans.append(Span(label, index, index + 1))
-            open_until = index + 1 if role in "BI" else -1
+                spans.append(_new(Span, (label, index, index + 1)))
+            open_until = index + 1 if stays_open else -1
         return spans
 
     def rejoined(self, tags: list[str], ends: Sequence[int]) -> list[str]:
@@ -142,6 +140,8 @@ class Scheme:
                     yield span, span.start
                 continue
             right = self.span_tags(span.label, span.end - span.start, touches)
+            if right == tags[span.start : span.end]:
+                continue
             for index, tag in enumerate(right, span.start):
                 if tags[index] != tag and self.standard(tags[index]) != self.standard(tag):
                     yield span, index
@@ -170,13 +170,24 @@ class Scheme:
             return not is_typed(tag)
         return not self.has_spans or tag in _NO_SPAN or parts(tag) is not None
 
-    def _read(self, tag: str) -> tuple[str, str]:
-        if self.name == "io":
-            return "I", tag
-        found = parts(tag)
-        if found is None:
-            raise ValueError(f"{tag!r} is not a tag of the scheme {self.name}")
-        return _ROLE_OF_PREFIX[found.prefix], found.label
+
+@lru_cache(maxsize=4096)
+def _spelt(scheme: Scheme, label: str, touches: bool) -> list[str]:
+    return [scheme.tag(role, label, touches) for role in SPAN_ROLES]
+
+
+@lru_cache(maxsize=16384)
+def _read_prefixed(tag: str) -> tuple[bool, bool, str]:
+    """Whether the tag can go on with a span, whether it leaves one open, and its label."""
+    found = parts(tag)
+    if found is None:
+        raise ValueError(f"{tag!r} has no prefix")
+    role = _ROLE_OF_PREFIX[found.prefix]
+    return role in "IE", role in "BI", found.label
+
+
+def _read_bare(tag: str) -> tuple[bool, bool, str]:
+    return True, True, tag
 
 
 def prefixes_of(span: Span, tags: Sequence[str]) -> str:

@@ -1,8 +1,8 @@
 """A hidden Markov model. Its scores are log-probabilities, so a chain's log Z is log P(words)."""
 
 from collections.abc import Sequence
-from itertools import chain, count, pairwise
-from typing import Any
+from itertools import chain, count, pairwise, repeat
+from typing import Any, cast
 
 import numpy as np
 
@@ -12,10 +12,11 @@ from tagger.chain import Chain, Transitions
 from tagger.decoding.states import States
 from tagger.errors import TaggerError
 from tagger.features.spelling import clean
+from tagger.features.vector_cache import VectorCache
+from tagger.features.vocabulary import Form, number_forms
 from tagger.features.word_classes import lineages, narrowest
 from tagger.models.base import Parts
 from tagger.sentence import Sentence
-from tagger.splitting.memo import Memo
 from tagger.tagset import TagSet
 
 
@@ -27,25 +28,29 @@ class Symbols:
         self.words, self.classes, self.usual_tags = words, classes, usual_tags
         self._words = dict(zip(words, count()))
         self._classes = dict(zip(classes, count(len(words))))
-        self._rows = Memo(self._row)
+        self._cache = VectorCache(self._find, 1, np.int64)
 
     def __len__(self) -> int:
         return len(self.words) + len(self.classes)
 
     def rows(self, sentences: Sequence[Sentence]) -> Ints:
         """Each token's symbol. One that the model cannot emit gets `len(self)`."""
-        tokens = chain.from_iterable(sentence.tokens for sentence in sentences)
-        return np.fromiter(map(self._rows.__getitem__, tokens), np.int64)
+        forms, ids = number_forms(chain.from_iterable(sentence.tokens for sentence in sentences))
+        with self._cache.lend(forms) as (table, slots):
+            return table[slots, 0][ids]  # type: ignore[no-any-return]
 
     def usual_tag(self, word: str) -> int | None:
         row = self._words.get(word)
         return None if row is None or self.usual_tags[row] < 0 else int(self.usual_tags[row])
 
-    def _row(self, token: str) -> int:
-        word = clean(token)
-        if word in self._words or not self._classes:
-            return self._words.get(word, len(self))
-        return self._classes[narrowest(lineages([word], self.usual_tag)[0], self._classes)]
+    def _find(self, forms: Sequence[Form]) -> Ints:
+        words = list(map(clean, cast(Sequence[str], forms)))
+        rows = np.fromiter(map(self._words.get, words, repeat(len(self))), np.int64)
+        if self._classes:
+            new = (rows == len(self)).nonzero()[0].tolist()
+            ancestry = lineages([words[index] for index in new], self.usual_tag)
+            rows[new] = [self._classes[narrowest(names, self._classes)] for names in ancestry]
+        return rows[:, None]
 
 
 class HmmModel:

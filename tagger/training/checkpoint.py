@@ -1,16 +1,15 @@
 """All that a neural run needs to go on exactly, as one file."""
 
 import json
-import zlib
 from pathlib import Path
 from typing import Any, NamedTuple
+from zipfile import BadZipFile
 
 import numpy as np
-import safetensors.numpy
 from numpy.typing import NDArray
 
 from tagger.errors import TaggerError, printable, short_name
-from tagger.models.folder import write_bytes
+from tagger.formats.output import replacing
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -23,26 +22,20 @@ class Checkpoint(NamedTuple):
     data: str  # a digest of what was read, since a pipe or a hub model has no checksum
 
     def save(self, path: Path) -> None:
-        fields = {"epochs": self.epochs, "data": self.data, "crc32": _checksum(self.arrays)}
-        text = json.dumps(fields).encode()
-        arrays = self.arrays | {"json": np.frombuffer(text, np.uint8)}
-        write_bytes(path, safetensors.numpy.save(arrays))
+        """As NumPy's zip, which is written an array at a time and has a checksum for each."""
+        text = json.dumps({"epochs": self.epochs, "data": self.data})
+        with replacing(path) as draft, draft.open("wb") as file:
+            np.savez(file, json=text, **self.arrays)  # type: ignore[arg-type]
 
     @classmethod
     def load(cls, path: Path, data: str) -> "Checkpoint":
         name = printable(short_name(path))
         try:
-            arrays = safetensors.numpy.load_file(path)
-            fields = json.loads(arrays.pop("json").tobytes())
-            if fields.pop("crc32") != _checksum(arrays):
-                raise ValueError
-            checkpoint = cls(arrays, **fields)
-        except (safetensors.SafetensorError, KeyError, ValueError, TypeError):
+            with np.load(path, allow_pickle=False) as saved:
+                arrays = dict(saved)
+            checkpoint = cls(arrays, **json.loads(arrays.pop("json").item()))
+        except (BadZipFile, EOFError, KeyError, ValueError):
             raise TaggerError(f"{name}: damaged. Start afresh with --force.") from None
         if checkpoint.data != data:
             raise TaggerError(f"{name}: the data has changed since. Start afresh with --force.")
         return checkpoint
-
-
-def _checksum(arrays: Arrays) -> list[int]:
-    return [zlib.crc32(np.ascontiguousarray(arrays[name]).data) for name in sorted(arrays)]

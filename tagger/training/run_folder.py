@@ -34,7 +34,7 @@ class Mode(Enum):
 class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path, self.draft = path, path / _DRAFT
-        self.checkpoint = self.draft / "checkpoint.safetensors"
+        self.checkpoint = self.draft / "checkpoint.npz"
 
     @property
     def origin(self) -> Origin | None:

@@ -126,9 +126,9 @@ def test_a_checkpoint_outlives_a_bad_forced_run_and_is_checked(train, monkeypatc
     Path("runs/c").rmdir()
     Path("v.txt").write_text("broken")
     assert train("--force", "--set=output=runs/c-2", "--set=model.vectors=v.txt").status == 1
-    path = Path("runs/c-2/.training/checkpoint.safetensors")
+    path = Path("runs/c-2/.training/checkpoint.npz")
     data = path.read_bytes()
-    path.write_bytes(data[:-5000] + bytes(1000) + data[-4000:])
+    path.write_bytes(data[:2000] + bytes(1000) + data[3000:])
     assert "damaged" in train("--resume").err
     path.write_bytes(data)
     assert "going on after epoch 1" in train("--resume").err
@@ -137,7 +137,7 @@ def test_a_checkpoint_outlives_a_bad_forced_run_and_is_checked(train, monkeypatc
 def test_a_full_disk_leaves_the_last_good_model(train, monkeypatch):
     train("--set", "output=whole")
     with monkeypatch.context() as patch:
-        fail_at(patch, checkpoint, "write_bytes", 3, OSError(errno.ENOSPC, "No space left"))
+        fail_at(patch, checkpoint.np, "savez", 3, OSError(errno.ENOSPC, "No space left"))
         result = train()
     assert result.status == 1 and "No space left. Make room" in result.err
     assert json.loads(Path("runs/c/history.json").read_text())["interrupted"]
