@@ -22,7 +22,7 @@ dice: install
 	$(BIN)/tagger inspect --model runs/dice --json | $(BIN)/python scripts/dice.py compare
 
 test: install
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: install
 	$(BIN)/ruff check .

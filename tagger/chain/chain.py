@@ -54,12 +54,13 @@ class Chain:
         precision = np.float32 if emissions.dtype == np.float32 else np.float64
         self.emissions: Floats = np.ascontiguousarray(emissions, precision)
         self.offsets = np.ascontiguousarray(offsets, np.int64)
-        self.transitions = Transitions(*(np.array(t, np.float64, order="C") for t in transitions))
+        pairs, start, end = (np.ascontiguousarray(scores, np.float64) for scores in transitions)
+        self.transitions = Transitions(pairs, start, end)
         # The kernels check no bounds.
         rows, size = self.emissions.shape
-        if [t.shape for t in self.transitions] != [(size, size), (size,), (size,)] or not size:
+        if not (size and pairs.shape == (size, size) and start.shape == end.shape == (size,)):
             raise ValueError(f"the transitions do not fit emissions for {size} tags")
-        if offsets[0] != 0 or offsets[-1] != rows or (offsets[1:] < offsets[:-1]).any():
+        if not paths.cuts_up(self.offsets, rows):
             raise ValueError(f"offsets must rise from 0 to {rows}, the number of rows")
 
     def __len__(self) -> int:
@@ -95,10 +96,7 @@ class Chain:
 
     def viterbi(self) -> Paths:
         """The best path of each sentence. Among equals, lower tags win."""
-        arrays = (self.emissions, self.offsets, *self.transitions)
-        tags, is_sound = paths.viterbi(*arrays)
-        # A maximum steps around NaN, and would pass some other path off as the best.
-        return Paths(tags, np.where(is_sound, paths.score(*arrays, tags), np.nan))
+        return Paths(*paths.viterbi(self.emissions, self.offsets, *self.transitions))
 
     def n_best(self, count: int) -> tuple[Ints, Ints]:
         """(count, N) distinct allowed paths, best first, and (S,) how many each sentence has."""

@@ -4,8 +4,17 @@ import math
 
 import numpy as np
 
-from tagger.arrays import Bools, Floats, Ints
+from tagger.arrays import Floats, Ints
 from tagger.compiled import kernel
+
+
+@kernel
+def cuts_up(offsets: Ints, rows: int) -> bool:
+    """Whether the offsets rise from 0 to the number of rows."""
+    for s in range(len(offsets) - 1):
+        if offsets[s + 1] < offsets[s]:
+            return False
+    return bool(len(offsets) > 0 and offsets[0] == 0 and offsets[-1] == rows)
 
 
 @kernel
@@ -152,8 +161,8 @@ def _trace_back(best: Floats, into: Floats, tag: int, tags: Ints) -> None:
 @kernel
 def viterbi(
     emissions: Floats, offsets: Ints, pairs: Floats, start: Floats, end: Floats
-) -> tuple[Ints, Bools]:
-    """The best path of each sentence as (N,) tags, and whether it met no NaN and no +inf."""
+) -> tuple[Ints, Floats]:
+    """The best path of each sentence as (N,) tags, and its score."""
     tags = np.empty(len(emissions), np.int64)
     best = np.empty((_longest(offsets), len(start)))
     into, exits = _into(pairs, end), _exit_ranges(pairs)
@@ -165,7 +174,11 @@ def viterbi(
         low, high = offsets[s], offsets[s + 1]
         is_sound[s] &= _best_scores(emissions[low:high], pairs, start, exits, best)
         _trace_back(best, into, len(start), tags[low:high])
-    return tags, is_sound
+    scores = score(emissions, offsets, pairs, start, end, tags)
+    for s in range(len(scores)):
+        # A maximum steps around NaN, and would pass some other path off as the best.
+        scores[s] = scores[s] if is_sound[s] else math.nan
+    return tags, scores
 
 
 @kernel

@@ -22,7 +22,7 @@ def command(
 
     from tagger.config import Config, DataConfig
     from tagger.reports.starter import starter_config
-    from tagger.training.corpus import load_corpus
+    from tagger.training.loading import load_corpus
 
     paths = {
         part: path

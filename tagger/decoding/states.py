@@ -9,6 +9,7 @@ import numpy as np
 
 from tagger.arrays import Bools, Floats, Ints
 from tagger.chain import Chain, Constraints, Counts, Transitions
+from tagger.compiled import kernel
 from tagger.schemes import SPAN_ROLES, Scheme
 from tagger.tagset import TagSet
 
@@ -52,13 +53,7 @@ class States:
 
     def path(self, tags: Ints, offsets: Ints) -> Ints:
         """A legal path of tags, as one of states."""
-        if not self.has_twins:
-            return tags
-        labels = tags // len(SPAN_ROLES)
-        touches = np.zeros(len(tags) + 1, bool)
-        touches[1:-1] = labels[1:] == labels[:-1]
-        touches[offsets] = False
-        return np.where(touches[:-1], self.twins[tags], tags)
+        return _with_twins(tags, offsets, self.twins, len(SPAN_ROLES)) if self.has_twins else tags
 
     def spell(self, path: Ints) -> list[str]:
         return self.names.take(path).tolist()  # type: ignore[no-any-return]
@@ -72,3 +67,13 @@ class States:
         if len(self.printed) == len(self.tags):
             return marginals
         return marginals @ np.eye(len(self.printed))[self.print_numbers]
+
+
+@kernel
+def _with_twins(tags: Ints, offsets: Ints, twins: Ints, roles: int) -> Ints:
+    path = tags.copy()
+    for s in range(len(offsets) - 1):
+        for t in range(offsets[s] + 1, offsets[s + 1]):
+            if tags[t] // roles == tags[t - 1] // roles:
+                path[t] = twins[tags[t]]
+    return path

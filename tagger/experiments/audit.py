@@ -20,9 +20,9 @@ from tagger.sentence import Sentence
 from tagger.tagset import TagSet
 from tagger.training.base_model import inheriting
 from tagger.training.calibration import fit_temperature
-from tagger.training.corpus import load_corpus
 from tagger.training.fitting import DevScore, Job, progress
 from tagger.training.knowledge import with_knowledge
+from tagger.training.loading import load_corpus
 from tagger.training.run import TRAINERS
 
 Suspect = dict[str, Any]

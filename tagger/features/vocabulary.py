@@ -155,5 +155,5 @@ def number_forms(forms: Iterable[Form]) -> tuple[list[Form], Ints]:
         map(first_seen.setdefault, forms, range(len(forms))), np.int64, len(forms)
     )
     numbers = np.empty(len(forms), np.int64)
-    numbers[list(first_seen.values())] = np.arange(len(first_seen))
+    numbers[np.fromiter(first_seen.values(), np.int64)] = np.arange(len(first_seen))
     return list(first_seen), numbers[positions]

@@ -30,7 +30,6 @@ class NeuralModel:
         self, tagset: TagSet, vocabulary: Vocabulary, weights: Weights, words: WordFunction
     ) -> None:
         self._vocabulary = vocabulary
-        self._words = words
         self._parameters = sum(
             array.size for n, array in weights.items() if not n.startswith("vectors.")
         )
@@ -51,14 +50,15 @@ class NeuralModel:
             forwards, backwards = (pack(matrix.T) for matrix in recurrent)
             self._layers = (forwards, backwards, pack(output.T), bias.astype(np.float32))
             self._width = 2 * 4 * units
-        self._cache = VectorCache(self._vectors, self._width)
+        # No bound method: a cycle would keep each epoch's model until the next full collection.
+        self._cache = VectorCache(partial(_vectors, vocabulary, words), self._width)
 
     @classmethod
     def from_parts(cls, tagset: TagSet, parts: Parts) -> "NeuralModel":
         vocabulary = vocabulary_of(parts)
         words = onnx_words(parts.word_graph or b"", parts.weights["table"])
         model = cls(tagset, vocabulary, parts.weights, words)
-        if model._vectors(vocabulary.example()).shape != (2, model._width):
+        if _vectors(vocabulary, words, vocabulary.example()).shape != (2, model._width):
             raise ValueError("the graph and the weights are of different runs")
         return model
 
@@ -78,9 +78,10 @@ class NeuralModel:
                 emissions = lstm.scores(table, rows[ids], offsets, order, *self._layers)
         return Chain(emissions, offsets, self.transitions)
 
-    def _vectors(self, forms: Sequence[Form]) -> Floats:
-        # Libraries multiply a lone row by another method, which rounds differently.
-        return self._words(self._vocabulary.encode([*forms, forms[0]]))[:-1]
+
+def _vectors(vocabulary: Vocabulary, words: WordFunction, forms: Sequence[Form]) -> Floats:
+    # Libraries multiply a lone row by another method, which rounds differently.
+    return words(vocabulary.encode([*forms, forms[0]]))[:-1]
 
 
 def vocabulary_of(parts: Parts) -> Vocabulary:

@@ -111,7 +111,7 @@ class CRF(nn.Module):
 
     def chain(self, emissions: Floats, offsets: Ints) -> Chain:
         """The chain of unpadded emissions (tokens, num_tags) under this layer's transitions."""
-        transitions = Transitions(*map(_array, self._scores()))
+        transitions = Transitions(*(np.array(_array(s), np.float64) for s in self._scores()))
         if self._constraints is not None:
             transitions = transitions.within(self._constraints)
         return Chain(emissions, offsets, transitions)

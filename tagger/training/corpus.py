@@ -1,38 +1,24 @@
-"""Read and check the train, dev and test sets that a config names."""
+"""All that a trainer learns from."""
 
 import hashlib
 import json
 import random
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
-from pathlib import Path
 
-from tagger import limits
-from tagger.config import Config, TrainConfig
-from tagger.errors import NoTagsError, Notify, TaggerError, counted, ignore, quote, short_name, some
-from tagger.evaluation.checks import find_problems, summarise
-from tagger.evaluation.pairing import report_unknown, require_related
+from tagger.config import TrainConfig
+from tagger.errors import TaggerError
 from tagger.features.marks import Marker
-from tagger.formats import Landmark, Request, Want, read_labelled
-from tagger.formats.column import landmark_of, tags_of
-from tagger.formats.evidence import evidence_landmarks
-from tagger.formats.paragraphs import DOCUMENT_MARK
 from tagger.models.base import Card
-from tagger.reading import setting
-from tagger.scheme_detection import detect_scheme, illegal_sequences, likeliest_scheme, mark_unknown
-from tagger.schemes import Scheme, is_typed
 from tagger.sentence import Sentence
-from tagger.splitting import Splitter
 from tagger.splitting.conventions import is_cut_into_characters
 from tagger.tagset import TagSet, labels_in
-from tagger.templates import columns_in, parse_templates
 from tagger.training.base_model import BaseModel
-from tagger.training.partial import settle_partial
 from tagger.training.schedule import Schedule
-from tagger.training.untagged import Dictionary, by_word, read_dictionary, read_untagged, tagset_of
+from tagger.training.untagged import Dictionary
 from tagger.vectors import Pretrained
 
 _HELD_OUT_SHARE = 10  # one in so many
@@ -53,11 +39,11 @@ class Corpus:
 
     @cached_property
     def words(self) -> Counter[str]:
-        return _count_words(self.train)
+        return count_words(self.train)
 
     @cached_property
     def untagged_words(self) -> Counter[str]:
-        return _count_words(self.unlabelled)
+        return count_words(self.unlabelled)
 
     @cached_property
     def is_characters(self) -> bool:
@@ -71,129 +57,6 @@ class Corpus:
             self.is_characters,
             bool(self.pretrained or (self.base and self.base.parts.vectors)),
         )
-
-
-def load_corpus(config: Config, notify: Notify = ignore, holds_out: bool = True) -> Corpus:
-    """`holds_out`: without a data.dev, take a tenth of train."""
-    data, model = config.data, config.model
-    if model.type != "hmm":
-        return _load_tagged(config, notify, holds_out)
-    if model.states or model.emissions or not data.train:
-        return _load_untagged(config, notify)
-    try:
-        corpus = _load_tagged(config, notify, holds_out)
-    except NoTagsError as error:
-        advice = "An HMM also learns from untagged text: name it in data.unlabelled, and set"
-        raise TaggerError(f"{error} {advice} model.states or data.dictionary.") from None
-    text = read_untagged(data.unlabelled, data.unlabelled_options, corpus.card.splitter, notify)
-    return replace(
-        corpus, unlabelled=text, dictionary=by_word(read_dictionary(data), corpus.card.tagset)
-    )
-
-
-def _load_untagged(config: Config, notify: Notify) -> Corpus:
-    """The states come from the config or a dictionary. Gold serves only for the final scores."""
-    data, model, splitter = config.data, config.model, Splitter()
-    text = read_untagged(data.train, data.read_options, splitter, notify)
-    text += read_untagged(data.unlabelled, data.unlabelled_options, splitter, notify)
-    if pairs := read_dictionary(data):
-        tagset = tagset_of(pairs, data.scheme)
-    else:
-        digits = len(str(model.states))
-        numbered = (f"state{n + 1:0{digits}}" for n in range(model.states or 0))
-        tagset = TagSet(Scheme("none"), tuple(model.emissions or numbered))
-        limits.check_tags("model.emissions", len(tagset))
-        if any(map(is_typed, tagset.labels)) and data.scheme != "none":
-            raise TaggerError(
-                "model.emissions: given states are plain labels, and would mark no entities. If "
-                "that is meant, set data.scheme: none."
-            )
-    for sentence in text:
-        limits.check_sentence(sentence.where(), len(sentence.tokens), len(tagset))
-    if text and is_cut_into_characters(_count_words(text)):
-        splitter = Splitter(characters=True)
-    card = Card(model.type, tagset, splitter, data.tag_column, data.labels, (), bool(model.states))
-    request = card.request(Want.GOLD, data.read_options, notify)
-    dev, test = (
-        [sentence for path in paths for sentence in read_labelled(short_name(path), request)[1]]
-        for paths in (data.dev, data.test)
-    )
-    return Corpus([], dev, test, card, "no tags", text, by_word(pairs, tagset))
-
-
-def _load_tagged(config: Config, notify: Notify, holds_out: bool) -> Corpus:
-    data, model, seed = config.data, config.model, config.dev_seed
-    keys, context = list(dict.fromkeys(model.columns)), model.context
-    if model.type != "neural":
-        keys, context = columns_in(parse_templates(model.features)) * (model.type == "linear"), 0
-    base = BaseModel.load(config.train.init_from) if config.train.init_from else None
-    evidence = [Landmark((), False, key) for key in keys]
-    request = Request(
-        Want.GOLD, data.read_options, notify=notify, evidence=evidence, context=context
-    )
-    reader, first = read_labelled(short_name(data.train[0]), request)
-    evidence = evidence_landmarks(first, keys)
-    request = replace(request, landmark=landmark_of(first, reader.tag_key), evidence=evidence)
-    train = first + read_more(data.train[1:], request, first)
-    if context and not any(sentence.context for sentence in train):
-        raise TaggerError(
-            f"{train[0].source}: it marks no documents, so model.context has nothing to read. "
-            f'Start each with a line "{DOCUMENT_MARK}" or "# newdoc", or add a column "doc_id".'
-        )
-    # Text that the default splitter cut for training must be cut the same way later.
-    splitter = Splitter() if reader.cuts_text else Splitter.fit(_count_words(train))
-    if base:
-        splitter = replace(
-            base.card.splitter, lexicon=base.card.splitter.lexicon | splitter.lexicon
-        )
-    request = replace(request, splitter=splitter)
-    dev, test = (read_more(paths, request, train) for paths in (data.dev, data.test))
-    unknown = mark_unknown(train + dev + test, data.unknown_tag, data.scheme, notify)
-    for part in filter(None, (dev, test)):
-        report_unknown(part, data.unknown_tag, data.scheme, ignore)
-    scheme = detect_scheme(train + dev + test, data.scheme)
-    tagset = TagSet.fit(train, scheme)
-    if base:
-        tagset = base.joined(tagset, notify)
-        limits.check_tags(train[0].source, len(tagset))
-    if not tagset.labels:
-        raise TaggerError(
-            f'{train[0].source}: every tag is "O", so there is nothing to learn. If this is the '
-            f"wrong column, name the right one with {setting('tag_column')}."
-        )
-    parts = {"train": train, "dev": dev, "test": test}
-    longest = max(chain(*parts.values()), key=lambda sentence: len(sentence.tokens))
-    limits.check_sentence(longest.where(), len(longest.tokens), len(tagset))
-    for sentences in (dev, test) if data.scheme is None else ():
-        own = likeliest_scheme(sentences)
-        if illegal_sequences(sentences, scheme) and not illegal_sequences(sentences, own):
-            names = f"{own.name.upper()}, and the data as a whole {scheme.name.upper()}"
-            notify(f"{sentences[0].source} is {names}; `tagger convert --scheme` makes them alike")
-    for line in summarise(find_problems(parts, scheme, training="train")):
-        notify(line)
-    if unknown:
-        settle_partial(train, tagset, notify)
-    if not dev and holds_out:
-        train, dev = hold_out(train, seed, tagset)
-        notify(f"no data.dev, so {counted(len(dev), 'sentence')} of train serve as dev")
-        if lost := set(tagset.labels) - labels_in(tags_of(train).counts, scheme):
-            notify(
-                f"only dev has {some(sorted(map(quote, lost)))}; name a data.dev to train on all"
-            )
-    card = Card(model.type, tagset, splitter, reader.tag_key, data.labels, tuple(evidence))
-    card = replace(card, unknown_tag=data.unknown_tag, context=context)
-    layout = ", ".join(filter(None, [reader.format, reader.layout]))
-    return Corpus(train, dev, test, card, layout, base=base)
-
-
-def read_more(paths: Sequence[Path], request: Request, train: Sequence[Sentence]) -> list[Sentence]:
-    sentences: list[Sentence] = []
-    for path in paths:
-        _, more = read_labelled(short_name(path), request)
-        ours, theirs = tags_of(more), tags_of(train)
-        require_related(more[0].source, ours, theirs, "those of train", setting("tag_column"))
-        sentences += more
-    return sentences
 
 
 def hold_out(
@@ -224,5 +87,5 @@ def digest(sentences: Sequence[Sentence]) -> str:
     return hashlib.sha256(json.dumps([(s.tokens, s.tags) for s in sentences]).encode()).hexdigest()
 
 
-def _count_words(sentences: Sequence[Sentence]) -> Counter[str]:
+def count_words(sentences: Sequence[Sentence]) -> Counter[str]:
     return Counter(chain.from_iterable(sentence.tokens for sentence in sentences))

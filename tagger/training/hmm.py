@@ -82,10 +82,9 @@ class _Trainer:
         return HmmModel(self._tagset, symbols, *parameters)
 
     def from_text(self) -> HmmModel:
-        train, (words, structure) = (
-            self._config.train,
-            self._structure(has_end=self._tagset.scheme.has_spans),
-        )
+        train = self._config.train
+        # Without an end, nothing would keep a sentence from stopping within a span.
+        words, structure = self._structure(has_end=self._tagset.scheme.has_spans)
         text = Text(self._corpus.unlabelled, _closed(words), self._tagset)
         frequencies = _row(_by_clean_word(self._corpus.untagged_words), words)
         runs: list[float] = []

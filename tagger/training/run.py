@@ -9,12 +9,13 @@ from tagger.errors import DivergedError, Notify, counted, ignore, printable, sho
 from tagger.evaluation.scores import Report
 from tagger.models import folder as model_folder
 from tagger.training.base_model import inheriting
-from tagger.training.corpus import Corpus, load_corpus
+from tagger.training.corpus import Corpus
 from tagger.training.epochs import fit_neural
 from tagger.training.fitting import Job
 from tagger.training.hmm import fit_hmm
 from tagger.training.knowledge import with_knowledge
 from tagger.training.linear import fit_linear
+from tagger.training.loading import load_corpus
 from tagger.training.provenance import provenance
 from tagger.training.run_folder import Mode, claim
 from tagger.training.saving import save_run, stops_put_off

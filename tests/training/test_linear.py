@@ -14,16 +14,16 @@ from sklearn.linear_model import LogisticRegression
 from tagger import Tagger, TaggerError
 from tagger.config import load_config
 from tagger.sentence import Sentence
-from tagger.training import linear
-from tagger.training.corpus import load_corpus
+from tagger.training import linear_problem
 from tagger.training.lbfgs import minimise
+from tagger.training.loading import load_corpus
 
 ROOT = Path(__file__).parents[2]
 
 
 def problem_of(*settings):
     config = load_config(ROOT / "configs" / "demo.yaml", ["model.type=linear", *settings])
-    return linear.LinearProblem(config, load_corpus(config))
+    return linear_problem.LinearProblem(config, load_corpus(config))
 
 
 @pytest.mark.parametrize("head", ["crf", "softmax"])
@@ -44,7 +44,7 @@ def test_the_gradient_is_the_same_on_any_number_of_cores(monkeypatch):
     point = np.random.default_rng(0).normal(size=len(problem.start))
     results = []
     for cores in (1, 3):
-        monkeypatch.setattr(linear, "available_cores", lambda cores=cores: cores)
+        monkeypatch.setattr(linear_problem, "available_cores", lambda cores=cores: cores)
         results.append(problem.objective(point)[1])
     assert (results[0] == results[1]).all()
 

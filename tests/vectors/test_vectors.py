@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 
 from tagger import Tagger, TaggerError
+from tagger.training.knowledge import load_table
 from tagger.vectors import Pretrained, files
 from tagger.vectors.files import read_vectors
 
@@ -125,8 +126,6 @@ def test_words_that_training_never_saw_keep_their_vectors(run, corpus, sources):
 
 
 def test_lookup_falls_back_in_case_and_pools_pieces(corpus):
-    from tagger.training.knowledge import load_table
-
     (word, *_), vectors = corpus
     save_transformer(*corpus)
     whole, pieces = (
@@ -164,3 +163,18 @@ def test_a_hub_model_that_cannot_be_had_stops_the_run(shell, corpus, monkeypatch
     result = shell("train", "c.yaml", "--set", "model.vectors=hf:nobody/nothing")
     assert result.status == 1 and "Check the name and the network" in result.err
     assert "Traceback" not in result.err and not Path("m").exists()
+
+
+def test_a_model_from_the_hub_puts_like_words_together():
+    from huggingface_hub import hf_hub_download
+
+    name = "sentence-transformers/all-MiniLM-L6-v2"
+    try:
+        hf_hub_download(name, "config.json")
+    except Exception as error:
+        pytest.skip(f"needs the Hugging Face hub ({type(error).__name__})")
+    vectors = Pretrained([load_table(f"hf:{name}", Path("v.bin"))]).vectors
+    oslo, stockholm, walked, unheard_of = (
+        v / np.linalg.norm(v) for v in vectors(["Oslo", "STOCKHOLM", "walked", "Norvikbank"])
+    )
+    assert oslo @ stockholm > oslo @ walked + 0.2 and np.isfinite(unheard_of).all()
