@@ -8,11 +8,7 @@ from tagger.cli.console import as_json, emit, note, require_other_file
 from tagger.reading import ReadOptions
 
 
-@options.reads_corpus(
-    tag_column=options.GoldColumn,
-    predicted_column=options.PredictedColumn,
-    unknown_tag=options.UnknownTag,
-)
+@options.reads_predictions
 def command(
     reading: ReadOptions,
     systems: Annotated[

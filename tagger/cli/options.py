@@ -232,3 +232,8 @@ def reads_corpus(**changed: Any) -> Callable[[Callable[..., None]], Callable[...
         return wrapper
 
     return decorate
+
+
+reads_predictions = reads_corpus(
+    tag_column=GoldColumn, predicted_column=PredictedColumn, unknown_tag=UnknownTag
+)

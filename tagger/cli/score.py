@@ -8,11 +8,7 @@ from tagger.cli.scoring import emit_page, emit_scores, require_places
 from tagger.reading import ReadOptions
 
 
-@options.reads_corpus(
-    tag_column=options.GoldColumn,
-    predicted_column=options.PredictedColumn,
-    unknown_tag=options.UnknownTag,
-)
+@options.reads_predictions
 def command(
     reading: ReadOptions,
     file: Annotated[

@@ -14,7 +14,7 @@ from tagger.errors import Notify, TaggerError, printable, short_name
 from tagger.features.marks import Marker
 from tagger.features.spelling import clean
 from tagger.training.corpus import Corpus
-from tagger.training.gazetteers import read_gazetteer
+from tagger.training.gazetteers import load_gazetteer
 from tagger.vectors import Pretrained
 from tagger.vectors.files import read_vectors
 from tagger.vectors.hub import read_pieces
@@ -29,7 +29,7 @@ def with_knowledge(corpus: Corpus, config: Config, path: Path, say: Notify) -> C
     model, card = config.model, corpus.card
     if model.type != "neural" or corpus.base:  # a base model has its own
         return corpus
-    lists = [read_gazetteer(p, config.data.encoding, card.splitter, say) for p in model.gazetteers]
+    lists = [load_gazetteer(p, config.data.encoding, corpus, say) for p in model.gazetteers]
     marker = Marker(len(card.evidence), lists, card.context)
     vectors = _gather(model.vectors, corpus.words, path, say) if model.vectors else None
     return replace(corpus, marker=marker, pretrained=vectors)

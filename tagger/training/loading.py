@@ -54,6 +54,11 @@ def _load_untagged(config: Config, notify: Notify) -> Corpus:
     text += read_untagged(data.unlabelled, data.unlabelled_options, splitter, notify)
     if pairs := read_dictionary(data):
         tagset = tagset_of(pairs, data.scheme)
+        if count_words(text).keys().isdisjoint(count_words(pairs)):
+            raise TaggerError(
+                f"{pairs[0].source}: none of its words, such as {quote(pairs[0].tokens[0])}, is in "
+                "the text. Put each word first on its line, and its tags after it."
+            )
     else:
         digits = len(str(model.states))
         numbered = (f"state{n + 1:0{digits}}" for n in range(model.states or 0))

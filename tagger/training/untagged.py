@@ -10,6 +10,7 @@ from tagger.config import DataConfig
 from tagger.decoding.states import States
 from tagger.errors import Notify, TaggerError, quote, short_name, some
 from tagger.formats import Request, Want, read_labelled
+from tagger.formats.cells import unquoted
 from tagger.formats.choice import TOKEN_NAMES, is_tag_name, plain_name
 from tagger.formats.paragraphs import DOCUMENT_MARK
 from tagger.formats.source import Source
@@ -24,7 +25,6 @@ Dictionary = dict[str, set[str]]
 
 _FORMAT_FLAG = re.compile(r"--from (conll|csv|text|tokens)")
 _LIST = re.compile(r"\w[,;]|[,;]\w")
-_CELLS = re.compile(r"[^ \t]+")
 
 
 def read_untagged(
@@ -107,5 +107,5 @@ def _entry(line: str) -> tuple[str, list[str]] | None:
     line = line.strip(" \t\ufeff")
     if not line or DOCUMENT_MARK in line:
         return None
-    word, _, tags = line.partition("\t" if "\t" in line else " ")
-    return word.rstrip(" "), _CELLS.findall(tags)
+    word, *cells = unquoted(line.split("\t")) if "\t" in line else line.split(" ")
+    return word.rstrip(" "), " ".join(cells).split()

@@ -81,6 +81,24 @@ def test_a_gazetteer_is_learned_from_and_kept_in_the_model(run, names):
     assert json.loads(run("eval", "--json").out)["f1"] > 0.9
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "matches"),
+    [
+        ("g.tsv", '"New York"\t"LOC"\n', "2 matches"),
+        ("g.csv", "New York;LOC\r\n;\r\nBy;X\r\n", "4 matches"),
+        ("g.txt", "New York,LOC\n", "no entry occurs"),
+        ("g.txt", "LOC\tNew York\n", "no entry occurs"),
+    ],
+)
+def test_a_gazetteer_is_read_or_refused(run, name, text, matches):
+    Path("t.conll").write_text("by O\nNew B-LOC\nYork I-LOC\n\n" * 2)
+    Path(name).write_text(text)
+    Path("c.yaml").write_text(
+        f"data: {{train: t.conll, dev: t.conll}}\nmodel: {{gazetteers: {name}}}\ntrain: {{epochs: 1}}"
+    )
+    assert matches in run("train", "c.yaml").err
+
+
 def test_context_is_learned_from_in_files_text_and_python(run, names):
     cues = {"X": "dear", "Y": "near"}
     blocks = [

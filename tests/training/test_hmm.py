@@ -136,7 +136,7 @@ def test_induced_states_are_scored_many_to_one(run, train):
 
 def test_a_dictionary_names_the_states_and_binds_its_words(train):
     Path("text.txt").write_text("the can rusts\nthe dog can run\nthe dog rusts\n" * 5)
-    Path("tags.txt").write_text("# my words\nthe DET\ncan AUX\ncan\tNOUN\ndog NOUN\nrun VERB\n")
+    Path("tags.txt").write_text('# my words\nthe DET\ncan AUX\n"can"\t"NOUN"\ndog NOUN\nrun VERB\n')
     tagger = train(data={"unlabelled": "text.txt", "dictionary": "tags.txt"})
     assert tagger.card.tagset.labels == ("AUX", "DET", "NOUN", "VERB")
     first, second = tagger.tag([["the", "can"], ["dog", "the", "run"]], confidence=True)
