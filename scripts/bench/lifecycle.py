@@ -28,7 +28,7 @@ def measure() -> dict[str, str]:
         for row in part:
             print(*row, sep="  ", flush=True)
             rows.append(row)
-    return {"lifecycle": table(["", ""], rows)}
+    return {"lifecycle": table(["measure", "figure"], rows)}
 
 
 def _kills() -> Iterator[list[str]]:

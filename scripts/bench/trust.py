@@ -33,7 +33,7 @@ def measure() -> dict[str, str]:
         [f"{CORPUS} F1: all tags, half of them", f"{scores[CORPUS]:.2f}, {partial['test']:.2f}"]
     )
     rows += [*_audit(whole), *_compare(test)]
-    return {"trust": table(["", ""], rows)}
+    return {"trust": table(["measure", "figure"], rows)}
 
 
 def _calibration(model: str) -> tuple[float, float]:

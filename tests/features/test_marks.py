@@ -94,7 +94,8 @@ def test_a_gazetteer_is_read_or_refused(run, name, text, matches):
     Path("t.conll").write_text("by O\nNew B-LOC\nYork I-LOC\n\n" * 2)
     Path(name).write_text(text)
     Path("c.yaml").write_text(
-        f"data: {{train: t.conll, dev: t.conll}}\nmodel: {{gazetteers: {name}}}\ntrain: {{epochs: 1}}"
+        f"data: {{train: t.conll, dev: t.conll}}\nmodel: {{gazetteers: {name}}}\n"
+        "train: {epochs: 1}"
     )
     assert matches in run("train", "c.yaml").err
 
