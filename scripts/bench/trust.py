@@ -60,7 +60,7 @@ def _audit(whole: Path) -> Iterator[list[str]]:
 
     (WORK / "noisy.yaml").write_text(f"data: {{train: {inputs.write('noisy.conll', noisy())}}}")
     for kind in ("neural", "linear"):
-        cost = run(
+        run(
             TAGGER,
             "audit",
             "noisy.yaml",
@@ -72,7 +72,7 @@ def _audit(whole: Path) -> Iterator[list[str]]:
         starts = [(int(s["where"].rpartition(":")[2]), len(s["tokens"])) for s in suspects]
         hits = sum(not changed.isdisjoint(range(a, a + n)) for a, n in starts[: len(changed)])
         name = f"audit with a {kind} model: changed labels among the first {len(changed)}"
-        yield [name, f"{hits / len(changed):.1%} ({cost.seconds:.0f} s)"]
+        yield [name, f"{hits / len(changed):.1%}"]
 
 
 def _compare(test: Path) -> Iterator[list[str]]:
