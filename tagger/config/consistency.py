@@ -18,9 +18,10 @@ class InconsistentError(Exception):
 
 def check_consistency(config: Config) -> None:
     data, model = config.data, config.model
+    names_states = bool(model.states or data.dictionary or _has_parameters(model))
     needs_tags = True
     if model.type == "hmm":
-        needs_tags = not (model.states or data.dictionary or _has_parameters(model))
+        needs_tags = not names_states
         _check_hmm(config)
     elif model.type == "linear":
         _check_weights(model)
@@ -28,7 +29,7 @@ def check_consistency(config: Config) -> None:
         advice = 'Add "data:" and, indented below it, "train: FILE".'
         if model.type == "hmm":
             advice += " To learn from untagged text alone, set model.states."
-        elif model.states or data.dictionary or _has_parameters(model):
+        elif names_states:
             advice = 'The other keys are those of an HMM: add "type: hmm" below "model:".'
         raise InconsistentError("data.train", f"data.train is missing. {advice}")
 

@@ -54,9 +54,9 @@ def load_grid(path: Path, overrides: Sequence[str] = (), notify: Notify = ignore
         own = {key: s for key, s in (fixed | changed).items() if s.value is not None}
         config = validate(path, own, True, ignore if "model.type" in axes else once)
         point = {key: _shown(setting.value) for key, setting in changed.items() if key != _SEED}
-        if any(
-            (point, config) == run[1:] for run in runs[-len(axes.get(_SEED, "")) or len(runs) :]
-        ):
+        # The seeds of one point follow one another, so only the latest runs can be its twin.
+        latest = runs[-len(axes[_SEED]) :] if _SEED in axes else []
+        if any((point, config) == (run.point, run.config) for run in latest):
             raise TaggerError(f"{changed[_SEED].where}: a seed is there twice. Keep one of them.")
         runs.append(Run(_name(point, config.train.seed, {run.name for run in runs}), point, config))
     return Grid(runs, bool(axes))

@@ -42,9 +42,10 @@ def compare(systems: Sequence[System], scoring: Scoring, resamples: int) -> dict
     """What `compare --json` prints. The first system is the baseline of every test."""
     assessed = [[_assess(member, scoring) for member in system.members] for system in systems]
     first = assessed[0][0]
-    for system, group in zip(systems, assessed, strict=True):
-        for member, (comparison, _) in zip(system.members, group, strict=True):
-            _require_same_gold(systems[0].members[0], first.comparison, member, comparison)
+    _require_same_gold(
+        [member for system in systems for member in system.members],
+        [comparison for group in assessed for comparison, _ in group],
+    )
     if first.report["sentences"] < bootstrap.FEWEST_SENTENCES:
         raise TaggerError(
             f"{first.comparison.sentences[0].source}: a bootstrap test needs at least "
@@ -115,18 +116,21 @@ def _assess(member: Path, scoring: Scoring) -> Assessment:
     return assess(member, tagger, gold, options, strict, notify)
 
 
-def _require_same_gold(first: Path, ours: Comparison, other: Path, theirs: Comparison) -> None:
+def _require_same_gold(members: list[Path], comparisons: list[Comparison]) -> None:
     def gold(comparison: Comparison) -> list[object]:
         spans = comparison.scheme.spans if comparison.scheme.has_spans else list
         return [(s.tokens, spans(s.tags or ())) for s in comparison.sentences]
 
-    if gold(ours) != gold(theirs):
-        raise TaggerError(
-            printable(
-                f"{other}: its gold sentences or tags are not those of {first}, so their scores "
-                "cannot be compared. Name one file with --gold, and its column with --gold-column."
+    first = gold(comparisons[0])
+    for member, comparison in zip(members[1:], comparisons[1:], strict=True):
+        if gold(comparison) != first:
+            raise TaggerError(
+                printable(
+                    f"{member}: its gold sentences or tags are not those of {members[0]}, so "
+                    "their scores cannot be compared. Name one file with --gold, and its column "
+                    "with --gold-column."
+                )
             )
-        )
 
 
 def _settings(members: list[Path]) -> dict[str, Any]:
