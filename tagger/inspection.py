@@ -18,7 +18,7 @@ def inspect_model(folder: Path, tagger: Tagger, top: int) -> dict[str, Any]:
     files = (folder / name for name in model_folder.FILES)
     facts = {
         "folder": str(folder),
-        "type": card.type,
+        "type": "neural" if card.type == "transformer" else card.type,
         "bytes": sum(path.stat().st_size for path in files if path.exists()),
         "scheme": tagset.scheme.name,
         "labels": tagset.labels,

@@ -10,11 +10,16 @@ VARIABLE = "TAGGER_MODEL"
 _POINTER = Path(".tagger", "last-run")
 
 
+def own_folder() -> Path:
+    """For what is kept between commands. It is made if need be, and git ignores it."""
+    _POINTER.parent.mkdir(exist_ok=True)
+    (_POINTER.parent / ".gitignore").write_text("*\n")
+    return _POINTER.parent
+
+
 def remember(folder: Path, notify: Notify) -> None:
     try:
-        _POINTER.parent.mkdir(exist_ok=True)
-        (_POINTER.parent / ".gitignore").write_text("*\n")
-        _POINTER.write_bytes(os.fsencode(folder))
+        (own_folder() / _POINTER.name).write_bytes(os.fsencode(folder))
     except OSError as error:
         notify(f"cannot write {_POINTER} ({error.strerror}), so name this model with --model")
 

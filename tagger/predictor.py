@@ -19,10 +19,10 @@ from tagger.conversion import require_convertible
 from tagger.decoding import PLAIN, Decoded, Decoder, Decoding
 from tagger.decoding.assembly import assemble
 from tagger.errors import TaggerError
-from tagger.models.base import Card, Model, Parts
+from tagger.models.base import Card, Model, Parts, Threaded
 from tagger.models.folder import load_card, load_parts, model_of
 from tagger.models.hmm import HmmModel
-from tagger.parallel import default_threads, map_in_order
+from tagger.parallel import available_cores, default_threads, map_in_order
 from tagger.reading import ColumnKey
 from tagger.sentence import Prediction, Sentence
 
@@ -42,6 +42,8 @@ class Tagger:
         self.card = card
         self.model = model
         self.threads = threads or default_threads()
+        if isinstance(model, Threaded):
+            model.threads, self.threads = min(self.threads, available_cores()), 1
         self._last_decoder: Decoder | None = None
 
     @classmethod

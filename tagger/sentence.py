@@ -28,6 +28,7 @@ class Sentence:
     ends: list[int] | None = None  # the end of each sentence, where there are several
     evidence: Sequence[list[str]] = ()  # the cells of the other columns that a model reads
     context: Sequence[list[str]] | None = None  # the sentences before it, where that is a document
+    position: int = 0  # the number of all sentences before it in that document
 
     def line(self, token: int = 0) -> int:
         return self.lines if isinstance(self.lines, int) else self.lines[token]
@@ -42,12 +43,13 @@ class Sentence:
                 yield self
             return
         context = list(self.context or ())  # the sentences of one text are a document too
-        for low, high in pairwise([0, *self.ends]):
+        for position, (low, high) in enumerate(pairwise([0, *self.ends]), self.position):
             tags = self.tags and self.tags[low:high]
             predicted = self.predicted and self.predicted[low:high]
             part = Sentence(self.tokens[low:high], tags, self.source, self.lines, predicted)
             part.evidence = [cells[low:high] for cells in self.evidence]
             part.context, context = context, [*context, part.tokens][-MOST_CONTEXT:]
+            part.position = position
             yield part
 
 
@@ -56,10 +58,13 @@ class Document:
 
     def __init__(self, size: int, earlier: Sequence[list[str]] = ()) -> None:
         self._earlier = deque(earlier, size)
+        self._count = len(earlier)
 
     def add(self, sentence: Sentence) -> None:
-        sentence.context = tuple(self._earlier)
-        self._earlier.extend(part.tokens for part in sentence.parts())
+        sentence.context, sentence.position = tuple(self._earlier), self._count
+        parts = [part.tokens for part in sentence.parts()]
+        self._earlier.extend(parts)
+        self._count += len(parts)
 
 
 class Entity(NamedTuple):

@@ -2,6 +2,7 @@
 
 import io
 import os
+import string
 import subprocess
 import sys
 from pathlib import Path
@@ -115,3 +116,43 @@ def pos_model(tmp_path_factory, shell, sample):
     path = tmp_path_factory.mktemp("data") / "train.conllu"
     path.write_text("\n".join([*lines, ""]), "utf-8")
     return _train(tmp_path_factory, shell, {"train": str(path)})
+
+
+@pytest.fixture(scope="session")
+def save_bert():
+    """Write a tiny BERT with random weights. It spells other words letter by letter."""
+
+    def save_bert(folder, words=(), kind="BertModel", **settings):
+        import torch
+        import transformers
+
+        letters = [*string.ascii_letters, *string.digits, *string.punctuation]
+        pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *words, *letters]
+        pieces = dict.fromkeys([*pieces, *(f"##{letter}" for letter in letters)])
+        vocabulary = {piece: number for number, piece in enumerate(pieces)}
+        transformers.BertTokenizer(vocab=vocabulary, do_lower_case=False).save_pretrained(folder)
+        sizes = {"hidden_size": 32, "intermediate_size": 32, "num_attention_heads": 2}
+        sizes |= {"num_hidden_layers": 3, "max_position_embeddings": 42, "initializer_range": 0.1}
+        kind = getattr(transformers, kind)
+        torch.manual_seed(0)
+        model = kind(kind.config_class(vocab_size=len(pieces), **sizes | settings))
+        model.save_pretrained(folder)
+        return model.eval()
+
+    return save_bert
+
+
+@pytest.fixture(scope="session")
+def hub_model():
+    """The name of a model on the hub; the test is skipped where it cannot be had."""
+
+    def hub_model(name):
+        from huggingface_hub import hf_hub_download
+
+        try:
+            hf_hub_download(name, "config.json")
+        except Exception as error:
+            pytest.skip(f"needs the Hugging Face hub ({type(error).__name__})")
+        return name
+
+    return hub_model

@@ -63,6 +63,13 @@ class Chain:
         if not paths.cuts_up(self.offsets, rows):
             raise ValueError(f"offsets must rise from 0 to {rows}, the number of rows")
 
+    @classmethod
+    def of_lone_tokens(cls, emissions: Floats) -> "Chain":
+        """A softmax at each token: every row is a sentence."""
+        rows, size = emissions.shape
+        free = Transitions(np.zeros((size, size)), np.zeros(size), np.zeros(size))
+        return cls(emissions, np.arange(rows + 1), free)
+
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
@@ -93,6 +100,14 @@ class Chain:
         tokens, pairs = self._backward(weights, each_row=False)
         paths.subtract_observed(self.offsets, self._checked(tags), weights, tokens, pairs[0])
         return Counts(tokens, pairs[0], *paths.count_edges(self.offsets, tokens))
+
+    def cross_entropy(self, counts: Counts) -> tuple[float, Counts]:
+        """The mean of log Z - score over paths with these expected counts, and its gradient."""
+        scores = (self.emissions, *self.transitions)
+        # What is never used adds nothing, even at a score of -inf.
+        used = sum(np.vdot(c[c > 0], s[c > 0]) for c, s in zip(counts, scores, strict=True))
+        gradient = Counts(*(a - b for a, b in zip(self.expected_counts(), counts, strict=True)))
+        return float(self.log_partition().sum() - used), gradient
 
     def viterbi(self) -> Paths:
         """The best path of each sentence. Among equals, lower tags win."""

@@ -25,6 +25,12 @@ def check_consistency(config: Config) -> None:
         _check_hmm(config)
     elif model.type == "linear":
         _check_weights(model)
+    elif model.encoder == "transformer" and not (model.pretrained or config.train.init_from):
+        raise InconsistentError(
+            "model.encoder",
+            'a transformer needs model.pretrained, such as "FacebookAI/roberta-base" for English '
+            'or "FacebookAI/xlm-roberta-base" for a hundred languages.',
+        )
     if needs_tags and not data.train:
         advice = 'Add "data:" and, indented below it, "train: FILE".'
         if model.type == "hmm":

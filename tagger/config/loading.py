@@ -1,6 +1,7 @@
 """Join a config with those it extends and with `--set`, and validate the whole."""
 
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, cast
@@ -11,11 +12,22 @@ from pydantic_core import ErrorDetails
 
 from tagger.config.consistency import InconsistentError, check_consistency
 from tagger.config.document import Setting, Value, nested, parse_override, read_settings
-from tagger.config.schema import FILE_LISTS, HUB, SECTIONS, TABLES, Config, applies, known_keys
+from tagger.config.schema import (
+    FILE_LISTS,
+    SECTIONS,
+    TABLES,
+    Config,
+    applies,
+    known_keys,
+    no_effect,
+)
 from tagger.errors import Notify, TaggerError, ignore, nearest, printable, quote
+from tagger.hub import HUB, is_on_hub
 
 SWEEP = "sweep."
 SEEDS = "train.seeds"
+
+_HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
 
 
 def load_config(path: Path, overrides: Sequence[str] = (), notify: Notify = ignore) -> Config:
@@ -56,10 +68,10 @@ def validate(path: Path, settings: dict[str, Setting], must_exist: bool, notify:
         raise TaggerError(f"{where}: {error}") from None
     # A model that is gone on from brings its own type.
     for key in settings if "model.type" in settings or not config.train.init_from else ():
-        if not applies(key, config.model.type):
-            notify(
-                f"{settings[key].where}: {key} has no effect on a model of type {config.model.type}"
-            )
+        if not applies(key, config.model.kind):
+            notify(f"{settings[key].where}: {no_effect(key, config.model)}")
+        elif key == "data.unlabelled" and config.model.type != "hmm" and not config.train.teacher:
+            notify(f"{settings[key].where}: {key} has no effect without a train.teacher to tag it")
     return config
 
 
@@ -73,7 +85,9 @@ def _typed(key: str, setting: Setting, must_exist: bool) -> Any:
     if key in FILE_LISTS:
         return [_path(name, setting, must_exist) for name in names]
     if key == "model.vectors":
-        return [n if n.startswith(HUB) else _vectors_path(n, setting, must_exist) for n in names]
+        return [n if is_on_hub(n) else _vectors_path(n, setting, must_exist) for n in names]
+    if key in ("model.pretrained", "train.teacher") and isinstance(value, str):
+        return value if is_on_hub(value) else _folder_or_hub(value, setting, must_exist)
     if key in ("output", "train.init_from") and isinstance(value, str):
         return _path(value, setting, must_exist=False)
     return value
@@ -88,6 +102,24 @@ def _vectors_path(name: str, setting: Setting, must_exist: bool) -> str:
             f"the hub, write {quote(HUB + name)}."
         )
     return str(path)
+
+
+def _folder_or_hub(name: str, setting: Setting, must_exist: bool) -> str:
+    """`runs/typo` is no name on the hub where there is a folder `runs`."""
+    path, top = (_path(n or "/", setting, must_exist=False) for n in (name, name.split("/")[0]))
+    if _HUB_NAME.fullmatch(name) and not os.path.exists(top) and not name.startswith("runs/"):  # noqa: PTH110
+        return HUB + name
+    if must_exist and not (name and os.path.isdir(path)):  # noqa: PTH112
+        raise TaggerError(
+            f"{setting.where}: there is no folder {printable(str(path))}. {_base(setting)} For a "
+            f"model on the hub, write {quote(HUB + 'NAME')}."
+        )
+    return str(path)
+
+
+def _base(setting: Setting) -> str:
+    base = "the working directory" if setting.where.startswith("--set") else "the config"
+    return f"Paths are relative to {base}."
 
 
 def _refusal(error: ErrorDetails, settings: dict[str, Setting]) -> TaggerError:
@@ -109,7 +141,7 @@ def dump_config(config: Config) -> str:
         tree[name] = {
             key: value
             for key, value in tree[name].items()
-            if applies(f"{name}.{key}", config.model.type) and value != []
+            if applies(f"{name}.{key}", config.model.kind) and value != []
         }
     return yaml.safe_dump(tree, sort_keys=False, allow_unicode=True)
 
@@ -172,9 +204,7 @@ def _path(name: str, setting: Setting, must_exist: bool) -> Path:
     if ".." in path.parts:
         path = Path(os.path.realpath(path.parent)) / path.name
     if must_exist and (not os.path.exists(path) or os.path.isdir(path)):  # noqa: PTH110, PTH112
-        base = "the working directory" if setting.where.startswith("--set") else "the config"
         raise TaggerError(
-            f"{setting.where}: there is no file {printable(str(path))}. "
-            f"Paths are relative to {base}."
+            f"{setting.where}: there is no file {printable(str(path))}. {_base(setting)}"
         )
     return path

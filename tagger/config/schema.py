@@ -79,7 +79,10 @@ class DataConfig(_Section):
 
 class ModelConfig(_Section):
     type: Annotated[Literal["neural", "linear", "hmm"], _LOWER_CASE] = "neural"
-    encoder: Annotated[Literal["bilstm", "none"], _LOWER_CASE] = "bilstm"
+    pretrained: str | None = None
+    encoder: Annotated[Literal["bilstm", "none", "transformer"], _LOWER_CASE] = Field(
+        default_factory=lambda given: "transformer" if given.get("pretrained") else "bilstm"
+    )
     head: Annotated[Literal["crf", "softmax"], _LOWER_CASE] = "crf"
     vectors: Annotated[tuple[str, ...], _text(lambda source: (source,))] = ()
     columns: Annotated[tuple[Column, ...], _text(lambda keys: keys.split(","))] = ()
@@ -101,16 +104,25 @@ class ModelConfig(_Section):
     emissions: dict[str, Distribution] | None = None
     end: Distribution | None = None
 
+    @property
+    def kind(self) -> str:
+        """The type, with transformers apart: they have their own keys, trainer and files."""
+        return (
+            "transformer" if (self.type, self.encoder) == ("neural", "transformer") else self.type
+        )
+
 
 class TrainConfig(_Section):
     seed: Seed = 1
     init_from: Path | None = None
+    teacher: str | None = None
     epochs: Count | None = None
     patience: Count | None = None
     lr: Annotated[float, Field(gt=0)] | None = None
     batch_tokens: Count | None = None
     dropout: Share | None = None
     swap_mentions: Annotated[float, Field(ge=0, le=1)] | None = None
+    frozen_layers: Annotated[int, Field(ge=0, le=1000)] | None = None
     l1: Penalty = 0.05
     l2: Penalty = 0.1
     tolerance: Annotated[float, Field(ge=0)] = 1e-4
@@ -134,7 +146,6 @@ SECTIONS: dict[str, type[_Section]] = {
     "train": TrainConfig,
 }
 
-HUB = "hf:"  # before the name of a model on the Hugging Face hub
 FILE_LISTS = (
     "data.train",
     "data.dev",
@@ -145,20 +156,28 @@ FILE_LISTS = (
 )
 TABLES = ("model.weights", "model.start", "model.transitions", "model.emissions", "model.end")
 
-# The keys that only some types of model read.
+# The keys that only some kinds of model read.
 _OWN_KEYS = {
     "neural": "encoder head vectors columns gazetteers context word_size character_filters units "
-    "patience lr batch_tokens dropout swap_mentions",
+    "patience lr batch_tokens dropout swap_mentions teacher unlabelled unlabelled_format",
+    "transformer": "encoder head pretrained context patience lr batch_tokens dropout frozen_layers",
     "linear": "head features min_count weights end_scores l1 l2 tolerance",
     "hmm": "unlabelled unlabelled_format dictionary states smoothing start transitions emissions "
     "end patience tolerance restarts",
 }
 
 
-def applies(key: str, model_type: str) -> bool:
+def applies(key: str, kind: str) -> bool:
     name = key.rpartition(".")[2]
-    owners = [kind for kind, names in _OWN_KEYS.items() if name in names.split()]
-    return not owners or model_type in owners
+    owners = [owner for owner, names in _OWN_KEYS.items() if name in names.split()]
+    return not owners or kind in owners
+
+
+def no_effect(key: str, model: ModelConfig) -> str:
+    """For a key that does not apply."""
+    is_of_type = model.type == "neural" and (applies(key, "neural") or applies(key, "transformer"))
+    which = f"with encoder {model.encoder}" if is_of_type else f"of type {model.type}"
+    return f"{key} has no effect on a model {which}"
 
 
 def known_keys() -> list[str]:

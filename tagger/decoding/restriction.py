@@ -10,7 +10,7 @@ from itertools import chain as concatenated
 import numpy as np
 
 from tagger.arrays import Bools, Floats, Ints
-from tagger.chain import Chain, Counts, Transitions
+from tagger.chain import Chain, Counts
 from tagger.decoding.states import States
 from tagger.errors import TaggerError, quote, some
 from tagger.schemes import UNKNOWN, Scheme
@@ -44,6 +44,10 @@ class Restriction:
         chain = self.states.chain(chain)
         return chain.with_emissions(np.where(self._states_of(codes), chain.emissions, -np.inf))
 
+    def completed(self, chain: Chain, codes: Ints) -> Ints:
+        """(N,) the tags of the best path that agrees with the codes."""
+        return self.states.tags[self.chain(chain, codes).viterbi().tags]
+
     def tags_of(self, codes: Ints) -> Bools:
         """(N, K) the model's tags that each code allows, whatever stands beside it."""
         allowed = self._states_of(codes)
@@ -69,9 +73,7 @@ class Restriction:
 
     def token_loss(self, emissions: Floats, codes: Ints) -> tuple[Floats, Counts]:
         """The same for a softmax at each token, which is a chain of one. Losses are (N,)."""
-        size = emissions.shape[1]
-        free = Transitions(np.zeros((size, size)), np.zeros(size), np.zeros(size))
-        chain = Chain(emissions, np.arange(len(codes) + 1), free)
+        chain = Chain.of_lone_tokens(emissions)
         if self.is_path(codes):
             return self.loss(chain, codes)
         known = chain.with_emissions(np.where(self.tags_of(codes), emissions, -np.inf))

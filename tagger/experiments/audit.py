@@ -34,6 +34,11 @@ _CONTEXT = 5  # tokens to each side
 def audit(config: Config, folds: int, notify: Notify, say: Notify) -> dict[str, Any]:
     """What `audit --json` prints."""
     config = inheriting(config, notify)
+    if config.train.teacher:
+        notify("the audit does without train.teacher, which may know these labels by heart")
+        config = config.model_copy(
+            update={"train": config.train.model_copy(update={"teacher": None})}
+        )
     corpus = load_corpus(config, notify, holds_out=False)
     sentences = corpus.train
     if len(sentences) < max(folds, 3):
@@ -70,8 +75,10 @@ def _suspects(sentences: list[Sentence], chain: Chain, tagset: TagSet) -> Iterat
     """Each stretch where the best path leaves the given one."""
     restriction = Restriction(tagset)
     # Unknown tags are filled in as the model would, so that only the known ones can be at odds.
-    known = restriction.chain(chain, restriction.encode(sentences))
-    given, proposed = restriction.states.tags[known.viterbi().tags], chain.viterbi().tags
+    given, proposed = (
+        restriction.completed(chain, restriction.encode(sentences)),
+        chain.viterbi().tags,
+    )
     lows, highs = _stretches(given, proposed, tagset)
     paths, states = (given, proposed), restriction.states
     chances = [_chances(chain, path, lows, highs) for path in paths]

@@ -21,6 +21,11 @@ _MOST_BYTES = 2**31 - 2**20  # of a protocol buffer
 def export(folder: Path, out: str, scheme: SchemeName | None) -> tuple[Path, Path]:
     """Write the graph and its vocabulary, and return their paths."""
     card = model_folder.load_card(folder)
+    if card.type == "transformer":
+        raise TaggerError(
+            f"{folder}: a transformer cannot be exported. Name it as the train.teacher of a "
+            "BiLSTM, and export that."
+        )
     tagset, parts = card.tagset, model_folder.load_parts(folder, card)
     if scheme:
         require_convertible("the model", tagset.scheme, scheme)

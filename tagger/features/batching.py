@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tagger.arrays import Ints, offsets_of, rows_of
+from tagger.chain import Chain
 from tagger.features.vocabulary import Encoded, Vocabulary, number_forms
 from tagger.sentence import Sentence
 from tagger.tagset import TagSet
@@ -25,10 +26,30 @@ class Batch(NamedTuple):
     ids: Ints  # (N,) each token's form
     offsets: Ints
     codes: Ints  # (N,) what is known of each tag
+    teaching: Chain | None = None  # a teacher's scores
+
+
+def like_groups(
+    lengths: Ints, count: int, jitter: float, random: np.random.Generator
+) -> list[Ints]:
+    """All indices, in up to `count` shuffled groups of like length and equal size."""
+    order = np.argsort(lengths * random.lognormal(0, jitter, len(lengths)))
+    shares = np.arange(1, count) * lengths.sum() / count
+    cuts = np.searchsorted(np.cumsum(lengths[order]) - lengths[order] / 2, shares)
+    groups = [group for group in np.split(order, cuts) if len(group)]
+    return [groups[index] for index in random.permutation(len(groups))]
 
 
 class TrainingSet:
-    def __init__(self, sentences: Sequence[Sentence], codes: Ints, vocabulary: Vocabulary) -> None:
+    def __init__(
+        self,
+        sentences: Sequence[Sentence],
+        codes: Ints,
+        vocabulary: Vocabulary,
+        teaching: Chain | None = None,
+    ) -> None:
+        self._teaching = teaching
+        self._origins = np.arange(len(codes))  # each token's row in it
         forms, self._ids = number_forms(vocabulary.forms(sentences))
         self._forms = vocabulary.encode(forms)
         self._offsets, self._codes = offsets_of(len(s.tokens) for s in sentences), codes
@@ -56,17 +77,12 @@ class TrainingSet:
         positions, ends = rows_of(cuts, pieces), np.diff(cuts)[pieces].cumsum()
         swapped = copy.copy(self)
         swapped._ids, swapped._codes = self._ids[positions], self._codes[positions]
+        swapped._origins = self._origins[positions]
         swapped._offsets = np.r_[0, ends][cuts.searchsorted(self._offsets)]
         return swapped
 
     def groups(self, count: int, random: np.random.Generator) -> list[Ints]:
-        """All sentences, in up to `count` shuffled groups of like length and equal size."""
-        lengths = np.diff(self._offsets)
-        order = np.argsort(lengths * random.lognormal(0, _LENGTH_JITTER, len(lengths)))
-        shares = np.arange(1, count) * len(self._ids) / count
-        cuts = np.searchsorted(np.cumsum(lengths[order]) - lengths[order] / 2, shares)
-        groups = [group for group in np.split(order, cuts) if len(group)]
-        return [groups[index] for index in random.permutation(len(groups))]
+        return like_groups(np.diff(self._offsets), count, _LENGTH_JITTER, random)
 
     def batch(self, sentences: Ints, random: np.random.Generator) -> Batch:
         positions = rows_of(self._offsets, sentences)
@@ -80,4 +96,8 @@ class TrainingSet:
         rows, local = np.unique(lookups, return_inverse=True)
         offsets = offsets_of((self._offsets[sentences + 1] - self._offsets[sentences]).tolist())
         forms = Encoded(local.reshape(lookups.shape), characters[used], pretrained[used])
-        return Batch(rows, forms, ids, offsets, self._codes[positions])
+        teaching = self._teaching
+        if teaching is not None:
+            emissions = teaching.emissions[self._origins[positions]]
+            teaching = Chain(emissions, offsets, teaching.transitions)
+        return Batch(rows, forms, ids, offsets, self._codes[positions], teaching)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from numpy.typing import NDArray
 
@@ -27,6 +27,13 @@ class Model(Protocol):
         """Its size and what it learned, as JSON. Lists hold the `top` items for each tag."""
 
 
+@runtime_checkable
+class Threaded(Protocol):
+    """A model that spreads each call over the cores itself."""
+
+    threads: int
+
+
 class Parts(NamedTuple):
     """What is saved of a model."""
 
@@ -40,7 +47,7 @@ class Parts(NamedTuple):
 class Card:
     """How a model's training data was tagged and cut."""
 
-    type: str
+    type: str  # the config's `kind`
     tagset: TagSet
     splitter: Splitter
     tag_column: ColumnKey | None = None

@@ -49,8 +49,17 @@ FILES = (
 )
 
 _EXTERNAL_DATA = b"location"  # the key under which an ONNX tensor points to a file
+
+
+def _transformer(tagset: TagSet, parts: Parts) -> Model:
+    from tagger.models.transformer import TransformerModel  # only this model needs torch
+
+    return TransformerModel.from_parts(tagset, parts)
+
+
 _TYPES: dict[str, Callable[[TagSet, Parts], Model]] = {
     "neural": NeuralModel.from_parts,
+    "transformer": _transformer,
     "linear": LinearModel.from_parts,
     "hmm": HmmModel.from_parts,
 }

@@ -33,12 +33,7 @@ class NeuralModel:
         self._parameters = sum(
             array.size for n, array in weights.items() if not n.startswith("vectors.")
         )
-        allowed = Constraints(*tagset.allowed())
-        # A softmax head has no transition scores, but its paths must be legal too.
-        scores = (
-            weights.get(n, np.zeros(a.shape)) for n, a in zip(_TRANSITIONS, allowed, strict=True)
-        )
-        self.transitions = Transitions(*scores).within(allowed)
+        self.transitions = transitions_of(tagset, weights)
         self._layers = None
         self._width = len(tagset)
         if (recurrent := weights.get("lstm.recurrent")) is not None:
@@ -77,6 +72,13 @@ class NeuralModel:
                 order = longest_first(offsets)
                 emissions = lstm.scores(table, rows[ids], offsets, order, *self._layers)
         return Chain(emissions, offsets, self.transitions)
+
+
+def transitions_of(tagset: TagSet, weights: Weights) -> Transitions:
+    """A softmax head has no transition scores, but its paths must be legal too."""
+    allowed = Constraints(*tagset.allowed())
+    scores = (weights.get(n, np.zeros(a.shape)) for n, a in zip(_TRANSITIONS, allowed, strict=True))
+    return Transitions(*scores).within(allowed)
 
 
 def _vectors(vocabulary: Vocabulary, words: WordFunction, forms: Sequence[Form]) -> Floats:

@@ -9,22 +9,43 @@ from torch import Tensor
 from torch.autograd.function import once_differentiable
 
 from tagger.arrays import Floats, Ints
+from tagger.chain import Chain, Counts
 from tagger.decoding.restriction import Restriction
 from tagger.nn.crf import CRF
 
+_TAUGHT = 0.5  # the share of the loss that follows a teacher
+_TEMPERATURE = 2.0
+
 
 def summed_loss(
-    scores: Tensor, crf: CRF | None, restriction: Restriction, codes: Ints, offsets: Ints
+    scores: Tensor,
+    crf: CRF | None,
+    restriction: Restriction,
+    codes: Ints,
+    offsets: Ints,
+    teaching: Chain | None = None,
 ) -> Tensor:
-    """-log P(the known tags), for unpadded scores (tokens, tags). Without a CRF, a softmax's."""
+    """-log P(the known tags), for unpadded scores (tokens, tags). Without a CRF, a softmax's.
+
+    With a teacher's chain, a share of it is the cross-entropy to that chain instead.
+    """
     emissions = scores.numpy(force=True)
+    chain = Chain.of_lone_tokens(emissions) if crf is None else crf.chain(emissions, offsets)
     if crf is None:
         losses, gradient = restriction.token_loss(emissions, codes)
         inputs: tuple[Tensor, ...] = (scores,)
     else:
-        losses, gradient = restriction.loss(crf.chain(emissions, offsets), codes)
+        losses, gradient = restriction.loss(chain, codes)
         inputs = (scores, crf.transitions, crf.start_transitions, crf.end_transitions)
-    return _Computed.apply(losses.sum(), gradient, *inputs)  # type: ignore[no-any-return, no-untyped-call]
+    value = losses.sum()
+    if teaching is not None:
+        # A temperature brings out the teacher's doubts. Its square keeps the gradient's size.
+        counts = teaching.tempered(_TEMPERATURE).expected_counts()
+        soft, slopes = chain.tempered(_TEMPERATURE).cross_entropy(counts)
+        value = (1 - _TAUGHT) * value + _TAUGHT * _TEMPERATURE**2 * soft
+        pairs = zip(gradient, slopes, strict=True)
+        gradient = Counts(*((1 - _TAUGHT) * a + _TAUGHT * _TEMPERATURE * b for a, b in pairs))
+    return _Computed.apply(value, gradient, *inputs)  # type: ignore[no-any-return, no-untyped-call]
 
 
 class _Computed(torch.autograd.Function):

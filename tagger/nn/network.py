@@ -67,7 +67,9 @@ class Network(nn.Module):
                 lengths, 0
             )
             scores = self.output(states * mask)
-        return summed_loss(scores, self.crf, self._restriction, batch.codes, batch.offsets)
+        return summed_loss(
+            scores, self.crf, self._restriction, batch.codes, batch.offsets, batch.teaching
+        )
 
     def _project(self, vectors: Tensor) -> Tensor:
         projected: Tensor = (self.lstm.project if self.lstm else self.output)(vectors)

@@ -5,15 +5,17 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from torch import nn
 
 from tagger.arrays import Ints
-from tagger.nn.network import Network
 
 _NEW_TAG_HANDICAP = 3.0  # at first a new tag scores so much below the average old one
 
 
-def carry_over(old: Mapping[str, NDArray[Any]], network: Network, rows: Ints, tags: Ints) -> None:
-    """`rows` has the old row for each of the table's, and `tags` the new place of each old tag."""
+def carry_over(
+    old: Mapping[str, NDArray[Any]], network: nn.Module, tags: Ints, rows: Ints | None = None
+) -> None:
+    """`tags` has the new place of each old tag, and `rows` the old row for each of the table's."""
     for name, tensor in network.state_dict().items():
         array, values = tensor.numpy(), old[name]
         if name == "table":  # a new word starts as what it was to the old model: unknown

@@ -30,7 +30,9 @@ def model_report(facts: dict[str, Any]) -> str:
 
 def _summary(facts: dict[str, Any]) -> list[list[str]]:
     settings, data = facts.get("model", {}), facts.get("data", {})
-    kind = [f"{key} {settings[key]}" for key in ("encoder", "head") if key in settings]
+    kind = [
+        f"{key} {settings[key]}" for key in ("encoder", "pretrained", "head") if key in settings
+    ]
     sizes = [
         counted(facts[f"{n}s"], n)
         for n in ("parameter", "word", "feature", "vector")

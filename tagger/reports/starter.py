@@ -9,8 +9,8 @@ from typing import Any
 import yaml
 
 from tagger.config import TrainConfig
-from tagger.config.schema import HUB
 from tagger.errors import counted, printable, some
+from tagger.hub import HUB
 from tagger.reading import ReadOptions
 from tagger.training.corpus import Corpus
 

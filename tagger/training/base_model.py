@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tagger.config import Config
-from tagger.config.schema import applies
+from tagger.config.schema import applies, no_effect
 from tagger.errors import Notify, TaggerError, printable, quote, short_name, some
 from tagger.models import folder as model_folder
 from tagger.models.base import Card, Parts
@@ -14,7 +14,7 @@ from tagger.tagset import TagSet
 
 # The keys that decide a model's shape. `end_scores` and `min_count` only bear on training.
 _INHERITED = (
-    *("type", "encoder", "head", "vectors", "columns", "gazetteers", "context"),
+    *("type", "encoder", "pretrained", "head", "vectors", "columns", "gazetteers", "context"),
     *("word_size", "character_filters", "units"),
 )
 
@@ -66,10 +66,14 @@ def inheriting(config: Config, notify: Notify) -> Config:
                 f"{name}: its model.{key} is {quote(str(getattr(old, key)))}, which "
                 "train.init_from cannot change. Remove that key from the config."
             )
+    if given.pretrained and old.kind != "transformer":
+        raise TaggerError(
+            f"{name}: it is no transformer. Remove model.pretrained or train.init_from."
+        )
     for section in ("model", "train") if "type" not in given.model_fields_set else ():
         for key in sorted(getattr(config, section).model_fields_set):
-            if not applies(f"{section}.{key}", old.type):
-                notify(f"{section}.{key} has no effect on a model of type {old.type}")
+            if not applies(f"{section}.{key}", old.kind):
+                notify(no_effect(f"{section}.{key}", old))
     inherited = {key: getattr(old, key) for key in keys}
     if old.type == "linear":  # templates may be added, but those that have weights must stay
         asked = given.features if "features" in given.model_fields_set else ()

@@ -8,10 +8,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
+from typing import Any
 
+from tagger.chain import Chain
 from tagger.config import TrainConfig
 from tagger.errors import TaggerError
 from tagger.features.marks import Marker
+from tagger.features.pieces import Cutter
 from tagger.models.base import Card
 from tagger.sentence import Sentence
 from tagger.splitting.conventions import is_cut_into_characters
@@ -35,6 +38,8 @@ class Corpus:
     dictionary: Dictionary = field(default_factory=dict)
     pretrained: Pretrained | None = None
     marker: Marker | None = None
+    encoder: tuple[Cutter, Any] | None = None  # a pretrained transformer
+    teaching: Chain | None = None  # a teacher's scores for `train`, then `unlabelled`
     base: BaseModel | None = None
 
     @cached_property
@@ -45,12 +50,19 @@ class Corpus:
     def untagged_words(self) -> Counter[str]:
         return count_words(self.unlabelled)
 
+    @property
+    def tokens(self) -> int:
+        """To train on."""
+        return self.words.total() + self.untagged_words.total()
+
     @cached_property
     def is_characters(self) -> bool:
         return is_cut_into_characters(self.words)
 
     def schedule(self, config: TrainConfig) -> Schedule:
-        sizes = self.words.total(), len(self.train)
+        if self.card.type == "transformer":
+            return Schedule.for_transformer(config, self.words.total())
+        sizes = self.tokens, len(self.train + self.unlabelled)
         return Schedule.fit(
             config,
             *sizes,

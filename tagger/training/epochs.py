@@ -1,30 +1,46 @@
-"""Train the neural model epoch by epoch, and keep the best one on dev."""
+"""Train a neural model epoch by epoch, and keep the best one on dev."""
 
 import time
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import Any, Protocol
 
 from tqdm import tqdm
 
 from tagger.config import Config
 from tagger.errors import counted, ignore
-from tagger.training.checkpoint import Checkpoint
+from tagger.models.base import Model, Parts
+from tagger.training.checkpoint import Arrays, Checkpoint
 from tagger.training.corpus import Corpus, digest
 from tagger.training.fitting import DevScore, Fitted, Job, progress
-from tagger.training.schedule import EarlyStopping
-
-if TYPE_CHECKING:
-    from tagger.training.neural import NeuralTrainer
+from tagger.training.schedule import EarlyStopping, Schedule
 
 _CHOSEN = ("epochs", "patience", "lr", "batch_tokens", "dropout", "swap_mentions")
 
 
-def fit_neural(config: Config, corpus: Corpus, job: Job) -> Fitted:
-    from tagger.training.neural import NeuralTrainer  # torch is slow to import: the checks go first
+class Trainer(Protocol):
+    best: Any  # a snapshot, which has its `epoch`; None before the first
+    source: str  # a digest of the pretrained knowledge
 
-    schedule, tokens = corpus.schedule(config.train), corpus.words.total()
-    trainer = NeuralTrainer(config, corpus, schedule, job.team)
-    tables = corpus.pretrained.tables if corpus.pretrained else ()
-    data = digest(corpus.train + corpus.dev) + str([t.rows.checksums.sum().item() for t in tables])
+    def run_epoch(self, epoch: int, advance: Callable[[int], object]) -> float:
+        """Train on all sentences once, and return the mean loss a token. Epochs count from 1."""
+
+    def snapshot(self, epoch: int) -> Any:
+        """A copy of the weights to tag with."""
+
+    def model(self, snapshot: Any, /) -> Model: ...
+
+    def parts(self, snapshot: Any, /) -> Parts: ...
+
+    def state(self) -> Arrays:
+        """All that `restore` needs to go on exactly."""
+
+    def restore(self, state: Arrays) -> None: ...
+
+
+def fit_neural(config: Config, corpus: Corpus, job: Job) -> Fitted:
+    schedule, tokens = corpus.schedule(config.train), corpus.tokens
+    trainer = _trainer(config, corpus, schedule, job)
+    data = digest(corpus.train + corpus.dev) + trainer.source
     epochs = _resume(trainer, data, job)
     measure, stopping = DevScore.measure_for(corpus), EarlyStopping(schedule.patience)
     for epoch in epochs:
@@ -36,11 +52,11 @@ def fit_neural(config: Config, corpus: Corpus, job: Job) -> Fitted:
             with _bar(title, tokens, job) as bar:
                 loss = trainer.run_epoch(number, bar.update)
             seconds = time.perf_counter() - started
-            averaged = trainer.averaged(number)
-            score = job.team.agree(DevScore.of(trainer.model(averaged), corpus))
+            snapshot = trainer.snapshot(number)
+            score = job.team.agree(DevScore.of(trainer.model(snapshot), corpus))
             epochs.append({"epoch": number, "loss": loss, measure: score.value, "seconds": seconds})
             if is_best := stopping.is_best(score.value):
-                trainer.best = averaged
+                trainer.best = snapshot
             if job.checkpoint:
                 Checkpoint(trainer.state(), epochs, data).save(job.checkpoint)
             mark = "*" if is_best else " "
@@ -54,7 +70,18 @@ def fit_neural(config: Config, corpus: Corpus, job: Job) -> Fitted:
     return Fitted(trainer.model(best), lambda: trainer.parts(best), history, chosen)
 
 
-def _resume(trainer: "NeuralTrainer", data: str, job: Job) -> list[dict[str, float]]:
+def _trainer(config: Config, corpus: Corpus, schedule: Schedule, job: Job) -> Trainer:
+    """Imported late: torch takes seconds, and the checks of the data go first."""
+    if config.model.kind == "transformer":
+        from tagger.training.transformer import TransformerTrainer
+
+        return TransformerTrainer(config, corpus, schedule)
+    from tagger.training.neural import NeuralTrainer
+
+    return NeuralTrainer(config, corpus, schedule, job.team)
+
+
+def _resume(trainer: Trainer, data: str, job: Job) -> list[dict[str, float]]:
     """Take up the checkpoint, if there is one, and return the epochs that it has behind it."""
     is_there = job.checkpoint and job.checkpoint.exists()
     found = job.team.agree(

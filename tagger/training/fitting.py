@@ -68,8 +68,10 @@ def progress(noun: str, number: int, total: int) -> str:
     return f"{noun} {number:{len(str(total))}}/{total}"
 
 
-def stretches(sentences: Sequence[Sentence], tags: int) -> Iterator[list[Sentence]]:
+def stretches(
+    sentences: Sequence[Sentence], tags: int, scores: int = _STRETCH_SCORES
+) -> Iterator[list[Sentence]]:
     """Runs of sentences, for trainers that take the whole corpus in each step."""
     ends = accumulate(len(sentence.tokens) * tags for sentence in sentences)
-    for _, run in groupby(zip(ends, sentences, strict=True), lambda p: p[0] // _STRETCH_SCORES):
+    for _, run in groupby(zip(ends, sentences, strict=True), lambda p: p[0] // scores):
         yield [sentence for _, sentence in run]

@@ -18,7 +18,7 @@ from tagger.models.base import Card
 from tagger.reading import setting
 from tagger.scheme_detection import detect_scheme, illegal_sequences, likeliest_scheme, mark_unknown
 from tagger.schemes import Scheme, SchemeName, is_typed
-from tagger.sentence import Sentence
+from tagger.sentence import MOST_CONTEXT, Sentence
 from tagger.splitting import Splitter
 from tagger.splitting.conventions import is_cut_into_characters
 from tagger.tagset import TagSet, labels_in
@@ -26,7 +26,7 @@ from tagger.templates import columns_in, parse_templates
 from tagger.training.base_model import BaseModel
 from tagger.training.corpus import Corpus, count_words, hold_out
 from tagger.training.partial import settle_partial
-from tagger.training.untagged import by_word, read_dictionary, read_untagged, tagset_of
+from tagger.training.untagged import by_word, read_dictionary, read_untagged, tagset_of, without
 
 
 def load_corpus(config: Config, notify: Notify = ignore, holds_out: bool = True) -> Corpus:
@@ -41,7 +41,8 @@ def load_corpus(config: Config, notify: Notify = ignore, holds_out: bool = True)
     except NoTagsError as error:
         advice = "An HMM also learns from untagged text: name it in data.unlabelled, and set"
         raise TaggerError(f"{error} {advice} model.states or data.dictionary.") from None
-    text = read_untagged(data.unlabelled, data.unlabelled_options, corpus.card.splitter, notify)
+    like = Request(Want.GOLD_IF_ANY, splitter=corpus.card.splitter)
+    text = read_untagged(data.unlabelled, data.unlabelled_options, like, notify)
     return replace(
         corpus, unlabelled=text, dictionary=by_word(read_dictionary(data), corpus.card.tagset)
     )
@@ -50,8 +51,9 @@ def load_corpus(config: Config, notify: Notify = ignore, holds_out: bool = True)
 def _load_untagged(config: Config, notify: Notify) -> Corpus:
     """The states come from the config or a dictionary. Gold serves only for the final scores."""
     data, model, splitter = config.data, config.model, Splitter()
-    text = read_untagged(data.train, data.read_options, splitter, notify)
-    text += read_untagged(data.unlabelled, data.unlabelled_options, splitter, notify)
+    like = Request(Want.GOLD_IF_ANY, splitter=splitter)
+    text = read_untagged(data.train, data.read_options, like, notify)
+    text += read_untagged(data.unlabelled, data.unlabelled_options, like, notify)
     if pairs := read_dictionary(data):
         tagset = tagset_of(pairs, data.scheme)
         if count_words(text).keys().isdisjoint(count_words(pairs)):
@@ -85,13 +87,15 @@ def _load_untagged(config: Config, notify: Notify) -> Corpus:
 def _load_tagged(config: Config, notify: Notify, holds_out: bool) -> Corpus:
     data, model = config.data, config.model
     keys, context = list(dict.fromkeys(model.columns)), model.context
-    if model.type != "neural":
+    if model.kind == "transformer":
+        keys = []
+    elif model.type != "neural":
         keys, context = columns_in(parse_templates(model.features)) * (model.type == "linear"), 0
     base = BaseModel.load(config.train.init_from) if config.train.init_from else None
     evidence = [Landmark((), False, key) for key in keys]
-    request = Request(
-        Want.GOLD, data.read_options, notify=notify, evidence=evidence, context=context
-    )
+    has_teacher = model.kind == "neural" and bool(config.train.teacher)
+    request = Request(Want.GOLD, data.read_options, notify=notify, evidence=evidence)
+    request = replace(request, context=MOST_CONTEXT if has_teacher else context)
     reader, first = read_labelled(short_name(data.train[0]), request)
     evidence = evidence_landmarks(first, keys)
     request = replace(request, landmark=landmark_of(first, reader.tag_key), evidence=evidence)
@@ -132,10 +136,16 @@ def _load_tagged(config: Config, notify: Notify, holds_out: bool) -> Corpus:
             notify(
                 f"only dev has {some(sorted(map(quote, lost)))}; name a data.dev to train on all"
             )
-    card = Card(model.type, tagset, splitter, reader.tag_key, data.labels, tuple(evidence))
+    card = Card(model.kind, tagset, splitter, reader.tag_key, data.labels, tuple(evidence))
     card = replace(card, unknown_tag=data.unknown_tag, context=context)
     layout = ", ".join(filter(None, [reader.format, reader.layout]))
-    return Corpus(train, dev, test, card, layout, base=base)
+    paths = data.unlabelled if has_teacher else ()
+    text = without(
+        read_untagged(paths, data.unlabelled_options, request, notify), dev + test, notify
+    )
+    for sentence in text:
+        limits.check_sentence(sentence.where(), len(sentence.tokens), len(tagset))
+    return Corpus(train, dev, test, card, layout, text, base=base)
 
 
 def _read_more(

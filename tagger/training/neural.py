@@ -2,6 +2,7 @@
 
 import copy
 import math
+import zlib
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -16,7 +17,6 @@ from torch.nn.utils import parameters_to_vector, vector_to_parameters
 from tagger.arrays import Floats, Ints
 from tagger.config import Config
 from tagger.decoding.restriction import Restriction
-from tagger.errors import DivergedError
 from tagger.features.batching import Batch, TrainingSet
 from tagger.features.vocabulary import Vocabulary
 from tagger.models.base import Parts
@@ -28,7 +28,7 @@ from tagger.parallel import available_cores
 from tagger.training import distributed
 from tagger.training.adam import RowAdam
 from tagger.training.checkpoint import Arrays
-from tagger.training.corpus import Corpus
+from tagger.training.corpus import Corpus, digest
 from tagger.training.schedule import SHARDS, Schedule
 from tagger.training.team import Team
 
@@ -63,15 +63,18 @@ class NeuralTrainer:
         base = corpus.base
         blank = Vocabulary({}, [], corpus.is_characters, corpus.pretrained, corpus.marker)
         known = vocabulary_of(base.parts) if base else blank
-        self._vocabulary = known.extended(corpus.train)
-        codes = Restriction(self._tagset).encode(corpus.train)
-        self._data = TrainingSet(corpus.train, codes, self._vocabulary)
+        sentences, restriction = corpus.train + corpus.unlabelled, Restriction(self._tagset)
+        self._vocabulary = known.extended(sentences)
+        codes, teaching = restriction.encode(sentences), corpus.teaching
+        if teaching is not None:  # its best path stands in for the tags that are not known
+            codes = restriction.completed(teaching, codes)
+        self._data = TrainingSet(sentences, codes, self._vocabulary, teaching)
         with torch.random.fork_rng([]):
             torch.manual_seed(self._seed)
             self._network = Network(config.model, self._vocabulary, self._tagset)
         if base:
             rows, tags = self._vocabulary.rows_in(known), self._tagset.numbers_of(base.card.tagset)
-            carry_over(base.parts.weights, self._network, rows, tags)
+            carry_over(base.parts.weights, self._network, tags, rows)
         self._blank = copy.deepcopy(self._network)
         self.best: Averaged | None = None
         self._parameters = list(self._network.parameters())
@@ -83,11 +86,15 @@ class NeuralTrainer:
             "dense": RowAdam(dense.numpy()[None], 0.9, *settings),
             "table": RowAdam(self._network.table.numpy(), 0.0, *settings),
         }
+        self.source = str(
+            [t.rows.checksums.sum().item() for t in self._vocabulary.pretrained.tables]
+        )
+        if teaching is not None:
+            self.source += digest(corpus.unlabelled) + str(zlib.crc32(codes.data))
         self._team = team
         self._shared_loss = distributed.shared_loss(self._network) if team.size > 1 else None
 
     def run_epoch(self, epoch: int, advance: Callable[[int], object]) -> float:
-        """Train on all sentences once, and return the mean loss a token. Epochs count from 1."""
         random = np.random.default_rng([self._seed, epoch])
         data = self._data.with_swapped_mentions(self._schedule.swap_mentions, self._tagset, random)
         width = max(SHARDS, self._team.size)
@@ -97,13 +104,12 @@ class NeuralTrainer:
         with _workers() as pool:
             for low in range(0, len(shards), width):
                 gradient = _summed(self._gradients(data, shards[low : low + width], pool))
-                progress = (epoch - 1 + (low + 1) / (len(shards) + 1)) / self._schedule.epochs
-                self._step(gradient, self._schedule.rate(progress), epoch)
+                self._step(gradient, self._schedule.rate(epoch, low, len(shards)), epoch)
                 loss, tokens = loss + gradient.loss, tokens + gradient.tokens
                 advance(gradient.tokens)
         return loss / tokens
 
-    def averaged(self, epoch: int) -> Averaged:
+    def snapshot(self, epoch: int) -> Averaged:
         return Averaged(epoch, *(optimiser.average() for optimiser in self._optimisers.values()))
 
     def model(self, averaged: Averaged) -> NeuralModel:
@@ -178,11 +184,7 @@ class NeuralTrainer:
     def _step(self, gradient: Gradient, rate: float, epoch: int) -> None:
         parts = (gradient.dense, gradient.table.ravel())
         norm = math.sqrt(sum(float(np.einsum("i,i", part, part)) for part in parts))
-        if not math.isfinite(gradient.loss + norm):
-            raise DivergedError(
-                f"the loss is not finite in epoch {epoch}, so training stopped and saved nothing. "
-                f"Lower train.lr, which is {self._schedule.lr:g}."
-            )
+        self._schedule.require_finite(gradient.loss + norm, epoch)
         scale = 1 / max(gradient.tokens, norm / _LONGEST_GRADIENT)
         self._optimisers["dense"].step(_ONLY_ROW, gradient.dense[None], scale, rate)
         self._optimisers["table"].step(gradient.rows, gradient.table, scale, _TABLE_RATE * rate)

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import platform
+from collections.abc import Sequence
 from functools import cache
 from importlib import metadata
 from operator import attrgetter
@@ -20,7 +21,7 @@ _FOR_HUB = ("transformers", "tokenizers")
 
 def provenance(config: Config) -> dict[str, Any]:
     """Its `fingerprint` is the same for the same settings and data, wherever the files are."""
-    versions = _versions(_LIBRARIES + _FOR_HUB * bool(config.model.vectors))
+    versions = _versions(_LIBRARIES + _FOR_HUB * bool(_sources(config)))
     checksums = _checksums(config)
     settings = config.model_dump(mode="json", exclude={"output"})
     text = json.dumps(settings | {"files": list(checksums.values())})
@@ -38,12 +39,23 @@ def _versions(names: tuple[str, ...]) -> dict[str, str]:
     return {name: found.version for name in names for found in metadata.distributions(name=name)}
 
 
+def _sources(config: Config) -> list[str]:
+    """Of pretrained knowledge: files, folders and names on the hub."""
+    model = config.model
+    named: dict[str, Sequence[str | None]] = {
+        "vectors": model.vectors,
+        "pretrained": [model.pretrained],
+    }
+    named["teacher"] = [config.train.teacher]
+    return [s for key, sources in named.items() if applies(key, model.kind) for s in sources if s]
+
+
 def _checksums(config: Config) -> dict[str, str]:
     """Of the files that a run reads. A pipe cannot be read twice, and has none."""
-    kind = config.model.type
+    kind = config.model.kind
     named = (attrgetter(k)(config) for k in FILE_LISTS if applies(k, kind))
     paths = [path for files in named for path in files]
-    for source in map(Path, config.model.vectors if applies("model.vectors", kind) else ()):
+    for source in map(Path, _sources(config)):
         # A file, a model's folder, or a file within an archive.
         paths += sorted(source.iterdir()) if source.is_dir() else [source, *source.parents]
     if config.train.init_from not in (None, config.output):  # in its own folder it is replaced

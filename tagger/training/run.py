@@ -19,6 +19,7 @@ from tagger.training.loading import load_corpus
 from tagger.training.provenance import provenance
 from tagger.training.run_folder import Mode, claim
 from tagger.training.saving import save_run, stops_put_off
+from tagger.training.teacher import with_teacher
 from tagger.training.team import Team
 
 TRAINERS = {"neural": fit_neural, "linear": fit_linear, "hmm": fit_hmm}
@@ -42,10 +43,11 @@ def train(
         say(_describe(corpus))
         folder.clear_draft()
         corpus = with_knowledge(corpus, config, folder.draft / model_folder.VECTORS, say)
+        corpus = with_teacher(corpus, config, notify, say)
         folder.start(origin, mode)
         if mode is Mode.RESUME and not folder.checkpoint.exists():
             say(f"{short_name(folder.path)} has no checkpoint, so the run starts afresh")
-        if config.model.type == "neural":
+        if config.model.kind == "neural":
             team.agree(config)  # sets the others to work
         job = Job(say, folder.checkpoint, team)
         try:
@@ -71,6 +73,7 @@ def help_to_train(team: Team) -> None:
     while config := team.next_job():
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
             corpus = with_knowledge(load_corpus(config), config, Path(folder, "vectors"), ignore)
+            corpus = with_teacher(corpus, config, ignore, ignore)
             fit_neural(config, corpus, job := Job(team=team))
         if job.interruption:
             raise job.interruption
@@ -87,7 +90,7 @@ def _describe(corpus: Corpus) -> str:
     tagset = corpus.card.tagset
     noun = "label" if tagset.scheme.has_spans else "plain label" if corpus.train else "state"
     scheme = f" in {tagset.scheme.name.upper()}" * tagset.scheme.has_spans
-    tokens = counted(corpus.words.total() + corpus.untagged_words.total(), "training token")
+    tokens = counted(corpus.tokens, "training token")
     summary = f"data: {corpus.layout}; {counted(len(tagset.labels), noun)}{scheme}"
     if corpus.dictionary and not corpus.train:
         summary += f" ({some(list(map(printable, tagset.labels)), 20)})"

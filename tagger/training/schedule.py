@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from tagger.config import TrainConfig
+from tagger.errors import DivergedError
 
 # Each step's halves run on a thread each. That scales far better than torch's own threads do on
 # such small tensors, and their number is fixed, so that the model is the same on any core count.
@@ -19,6 +20,11 @@ _FINE_TUNING = 0.5  # of the rate and the epochs, since much of a trained model 
 _SWAPPED = 0.3
 _MOST_EPOCHS = 60
 _WARM_UP_STEPS = 100
+
+_TRANSFORMER_EPOCHS = 3
+_TRANSFORMER_BATCH = 400
+_TRANSFORMER_RATE = 7e-5
+_TRANSFORMER_DROPOUT = 0.1
 
 
 @dataclass(frozen=True)
@@ -63,6 +69,20 @@ class Schedule:
             swapped = _SWAPPED if has_vectors and not is_characters else 0.0
         return cls(epochs, patience, batch, steps, rate, dropout, swapped)
 
+    @classmethod
+    def for_transformer(cls, config: TrainConfig, tokens: int) -> "Schedule":
+        """It knows the language already, and needs few passes."""
+        size = tokens / _TYPICAL_TOKENS
+        batch = config.batch_tokens or min(
+            round(_TRANSFORMER_BATCH * min(size, 1) ** 0.3), math.ceil(tokens / 8)
+        )
+        share = _FINE_TUNING if config.init_from else 1
+        epochs = config.epochs or max(2, round(share * _TRANSFORMER_EPOCHS * size**-0.3))
+        patience = config.patience or max(3, epochs // 2)
+        dropout = _TRANSFORMER_DROPOUT if config.dropout is None else config.dropout
+        rate = config.lr or share * _TRANSFORMER_RATE
+        return cls(epochs, patience, batch, math.ceil(tokens / batch), rate, dropout, 0.0)
+
     @property
     def steps(self) -> int:
         return self.epochs * self.steps_per_epoch
@@ -72,10 +92,18 @@ class Schedule:
         """The decay of the weights' moving average, which spans a small part of the run."""
         return 1 - 1 / min(200, max(1, self.steps / 20))
 
-    def rate(self, progress: float) -> float:
-        """Up in a line, then down in a line. `progress` goes from 0 to 1 over the run."""
+    def rate(self, epoch: int, done: int, parts: int) -> float:
+        """Up in a line, then down in a line. `done` of this epoch's `parts` are behind."""
+        progress = (epoch - 1 + (done + 1) / (parts + 1)) / self.epochs
         warm_up = min(0.1, _WARM_UP_STEPS / self.steps)
         return self.lr * min(progress / warm_up, (1 - progress) / (1 - warm_up))
+
+    def require_finite(self, value: float, epoch: int) -> None:
+        if not math.isfinite(value):
+            raise DivergedError(
+                f"the loss is not finite in epoch {epoch}, so training stopped and saved nothing. "
+                f"Lower train.lr, which is {self.lr:g}."
+            )
 
 
 class EarlyStopping:

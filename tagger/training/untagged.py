@@ -1,4 +1,4 @@
-"""Read what an HMM can learn from beside tagged sentences: plain text, and a tag dictionary."""
+"""Read what a model can learn from beside tagged sentences: plain text, and a tag dictionary."""
 
 import re
 from collections import defaultdict
@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tagger.config import DataConfig
 from tagger.decoding.states import States
-from tagger.errors import Notify, TaggerError, quote, short_name, some
+from tagger.errors import Notify, TaggerError, counted, ignore, quote, short_name, some
 from tagger.formats import Request, Want, read_labelled
 from tagger.formats.cells import unquoted
 from tagger.formats.choice import TOKEN_NAMES, is_tag_name, plain_name
@@ -18,7 +18,6 @@ from tagger.reading import ReadOptions
 from tagger.scheme_detection import detect_scheme
 from tagger.schemes import UNKNOWN, SchemeName
 from tagger.sentence import Sentence
-from tagger.splitting import Splitter
 from tagger.tagset import TagSet
 
 Dictionary = dict[str, set[str]]
@@ -28,9 +27,10 @@ _LIST = re.compile(r"\w[,;]|[,;]\w")
 
 
 def read_untagged(
-    paths: Sequence[Path], options: ReadOptions, splitter: Splitter, notify: Notify
+    paths: Sequence[Path], options: ReadOptions, like: Request, notify: Notify
 ) -> list[Sentence]:
-    request = Request(Want.GOLD_IF_ANY, options, splitter=splitter)
+    """`like` says how to cut text, and which columns and context to read."""
+    request = replace(like, want=Want.GOLD_IF_ANY, options=options, landmark=None, notify=ignore)
     sentences = []
     for path in paths:
         try:
@@ -44,8 +44,18 @@ def read_untagged(
             )
         elif any(sentence.tags for sentence in more):
             notify(f"{reader.source.name}: read as untagged text, so its tags are not used")
-        sentences += [Sentence(s.tokens, None, s.source, s.lines) for s in more]
+        sentences += [replace(s, tags=None, predicted=None, text=None) for s in more]
     return sentences
+
+
+def without(text: list[Sentence], held_out: Sequence[Sentence], notify: Notify) -> list[Sentence]:
+    """A student that saw its dev or test sentences, tagged by its teacher, would score too well."""
+    spelt = {"".join(sentence.tokens) for sentence in held_out}  # however they are cut
+    kept = [sentence for sentence in text if "".join(sentence.tokens) not in spelt]
+    if len(kept) < len(text):
+        count = counted(len(text) - len(kept), "sentence")
+        notify(f"data.unlabelled: leaving out {count} that dev or test has too")
+    return kept
 
 
 def read_dictionary(data: DataConfig) -> list[Sentence]:

@@ -31,7 +31,7 @@ class WordTable:
         """Rows, and the index of the word that each is for."""
         found = np.full(len(words), -1)
         missing = np.arange(len(words))
-        for respell in (_calm, str, str.lower, str.capitalize):
+        for respell in (calm, str, str.lower, str.capitalize):
             keys = digests([respell(words[index]) for index in missing.tolist()])
             at = self._keys.searchsorted(keys).clip(max=len(self._keys) - 1)
             is_known = self._keys[at] == keys
@@ -47,18 +47,13 @@ class WordTable:
 class PieceTable:
     def __init__(self, rows: Rows, tokenizer: str, unknown: int | None) -> None:
         """`tokenizer` is as the tokenizers library saves one. The piece `unknown` is skipped."""
-        with needs_extra("hub", "vectors from a hub model"):
-            from tokenizers import Tokenizer
         self.rows, self._saved, self._unknown = rows, tokenizer, unknown
-        self._tokenizer = Tokenizer.from_str(tokenizer)
-        self._tokenizer.no_truncation()
-        self._tokenizer.no_padding()
+        self._tokenizer = open_tokenizer(tokenizer)
 
     def find(self, words: Sequence[str]) -> tuple[Ints, Ints]:
-        # Some tokenizers know the start of a word only by the space before it.
-        spaced = [" " + _calm(word).encode(errors="replace").decode() for word in words]
+        spelt = [spaced(calm(word)) for word in words]
         (pieces,) = self._tokenizer.encode_batch(
-            [spaced], is_pretokenized=True, add_special_tokens=False
+            [spelt], is_pretokenized=True, add_special_tokens=False
         )
         rows, owners = np.array(pieces.ids, np.int64), np.array(pieces.word_ids, np.int64)
         is_known = (rows != self._unknown) & (rows < len(self.rows.scales))
@@ -113,5 +108,19 @@ class Pretrained:
         return np.hstack(parts) if parts else np.empty((len(words), 0), np.float32)
 
 
-def _calm(word: str) -> str:
+def open_tokenizer(saved: str) -> Any:
+    with needs_extra("hub", "a model from the hub"):
+        from tokenizers import Tokenizer
+    tokenizer = Tokenizer.from_str(saved)
+    tokenizer.no_truncation()
+    tokenizer.no_padding()
+    return tokenizer
+
+
+def spaced(word: str) -> str:
+    """Some tokenizers know the start of a word only by the space before it."""
+    return " " + word.encode(errors="replace").decode()
+
+
+def calm(word: str) -> str:
     return word.title() if len(word) > _ACRONYM and word.isupper() else word

@@ -20,8 +20,8 @@ def test_few_long_sentences_get_the_steps_that_they_can_make_and_more_epochs():
 
 def test_the_rate_rises_to_the_config_and_falls_to_zero():
     schedule = Schedule.fit(TrainConfig(epochs=2, lr=0.5), 1000, 100, False)
-    assert [schedule.rate(p) for p in (0, 0.05, 0.1, 0.55, 1)] == pytest.approx(
-        [0, 0.25, 0.5, 0.25, 0]
+    assert [schedule.rate(*at, 19) for at in ((1, 1), (1, 3), (2, 1), (2, 18))] == pytest.approx(
+        [0.25, 0.5, 0.25, 0.5 / 36]
     )
 
 

@@ -165,14 +165,8 @@ def test_a_hub_model_that_cannot_be_had_stops_the_run(shell, corpus, monkeypatch
     assert "Traceback" not in result.err and not Path("m").exists()
 
 
-def test_a_model_from_the_hub_puts_like_words_together():
-    from huggingface_hub import hf_hub_download
-
-    name = "sentence-transformers/all-MiniLM-L6-v2"
-    try:
-        hf_hub_download(name, "config.json")
-    except Exception as error:
-        pytest.skip(f"needs the Hugging Face hub ({type(error).__name__})")
+def test_a_model_from_the_hub_puts_like_words_together(hub_model):
+    name = hub_model("sentence-transformers/all-MiniLM-L6-v2")
     vectors = Pretrained([load_table(f"hf:{name}", Path("v.bin"))]).vectors
     oslo, stockholm, walked, unheard_of = (
         v / np.linalg.norm(v) for v in vectors(["Oslo", "STOCKHOLM", "walked", "Norvikbank"])

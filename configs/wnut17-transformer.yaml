@@ -1,0 +1,4 @@
+extends: wnut17.yaml
+model:
+  encoder: transformer
+  pretrained: FacebookAI/roberta-base
