@@ -8,10 +8,14 @@ from scripts.bench import (
     accuracy,
     classical,
     commands,
+    curve,
+    distilled,
     layer,
     lifecycle,
     models,
+    one_line,
     speed,
+    transformer,
     trust,
     vectors,
 )
@@ -19,7 +23,10 @@ from scripts.bench.harness import CORPORA, ROOT, WORK
 
 PARTS = {
     module.__name__.rpartition(".")[2]: module
-    for module in (layer, speed, commands, accuracy, classical, models, vectors, trust, lifecycle)
+    for module in (
+        *(layer, speed, commands, accuracy, classical, models, vectors, one_line, curve),
+        *(transformer, distilled, trust, lifecycle),
+    )
 }
 PAGES = [ROOT / "docs" / name for name in ("performance.md", "models.md")]
 

@@ -23,7 +23,7 @@ def measure() -> dict[str, str]:
         runs = [train(config, corpus, f"train.seed={seed}") for seed in range(1, seeds + 1)]
         scores = [score["test"] for _, score in runs]
         each = f" ({', '.join(f'{score:.2f}' for score in scores)})" * (seeds > 1)
-        tenth = inputs.tenth(whole)
+        tenth = inputs.sample(whole)
         files = [
             f"data.train={tenth}",
             f"data.dev={dev or ''}",

@@ -71,6 +71,11 @@ def train(config: Path, name: str, *settings: str) -> tuple[Cost, dict[str, floa
     return cost, {part: headline(report) for part, report in metrics.items()}
 
 
+def folder_size(name: str) -> str:
+    """In MB."""
+    return f"{sum(path.stat().st_size for path in (WORK / name).iterdir()) / 1e6:.0f}"
+
+
 def peer_score(name: str, gold: Path) -> float:
     predicted = WORK / "predicted.conll"
     run(*peer(name), "tag", gold, name, out=predicted)

@@ -25,8 +25,13 @@ def two_columns(corpus: str, part: str, scheme: str | None = None) -> Path | Non
         return None
     flags = ["--tag-column", data["tag_column"]] if "tag_column" in data else []
     flags += ["--scheme", scheme] if scheme else []
-    between, path = WORK / "between.jsonl", WORK / f"{corpus}.{part}.{scheme or 'own'}.conll"
-    run(TAGGER, "convert", ROOT / "configs" / data[part], "--to", "jsonl", *flags, out=between)
+    name = f"{corpus}.{part}.{scheme or 'own'}.conll"
+    return as_two_columns(ROOT / "configs" / data[part], name, *flags)
+
+
+def as_two_columns(source: Path, name: str, *flags: str) -> Path:
+    between, path = WORK / "between.jsonl", WORK / name
+    run(TAGGER, "convert", source, "--to", "jsonl", *flags, out=between)
     run(TAGGER, "convert", between, "--to", "conll", "--tag-column", "tags", out=path)
     return path
 
@@ -42,10 +47,10 @@ def count_tokens(path: Path) -> int:
     return sum(map(len, read(str(path))))
 
 
-def tenth(path: Path) -> Path:
-    """A seeded tenth of the sentences."""
+def sample(path: Path, count: int | None = None) -> Path:
+    """A seeded sample of the sentences; by default a tenth."""
     sentences = list(read(str(path)))
-    return write("tenth.conll", random.Random(1).sample(sentences, len(sentences) // 10))
+    return write("sample.conll", random.Random(1).sample(sentences, count or len(sentences) // 10))
 
 
 def large() -> Path:

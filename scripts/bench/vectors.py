@@ -1,29 +1,37 @@
 """The models with pretrained vectors: scores, training time, and tagging speed."""
 
+from statistics import mean
+
 from scripts.bench import inputs
-from scripts.bench.harness import TAGGER, WORK, peer, run, table, train, typical
+from scripts.bench.harness import TAGGER, WORK, folder_size, peer, run, table, train, typical
 from scripts.bench.speed import CORPUS
 
 _CORPORA = (CORPUS, "ewt", "resume", "wnut17")
+_SEEDS = (3, 2, 1)  # the first seed's model is the one that stays
 
 
 def measure() -> dict[str, str]:
     rows = []
-    for corpus in _CORPORA:
-        cost, scores = train(inputs.config_of(f"{corpus}-vectors"), f"{corpus}-vectors")
-        size = sum(path.stat().st_size for path in (WORK / f"{corpus}-vectors").iterdir())
-        figures = f"{scores['dev']:.2f}", f"**{scores['test']:.2f}**", f"{cost.seconds:.0f}"
-        rows.append([corpus, *figures, f"{size / 1e6:.0f}"])
+    for name in (f"{corpus}-vectors" for corpus in _CORPORA):
+        runs = [train(inputs.config_of(name), name, f"train.seed={seed}") for seed in _SEEDS]
+        dev, test = ([scores[part] for _, scores in reversed(runs)] for part in ("dev", "test"))
+        figure = f"**{mean(test):.2f}** ({', '.join(f'{score:.2f}' for score in test)})"
+        seconds = f"{mean(cost.seconds for cost, _ in runs):.0f}"
+        rows.append([name, f"{mean(dev):.2f}", figure, seconds, folder_size(name)])
         print(*rows[-1], sep="  ", flush=True)
-    large, predict = inputs.large(), (TAGGER, "predict", "--model", f"{CORPUS}-vectors")
+    header = ["config", "dev", "test", "training, s", "folder, MB"]
+    return {"vectors": f"{table(header, rows)}\n\n{tagging(f'{CORPUS}-vectors')}"}
+
+
+def tagging(model: str) -> str:
+    """Its speed beside CRFsuite's, in words."""
+    large, predict = inputs.large(), (TAGGER, "predict", "--model", model)
     if not (WORK / "CRFsuite").exists():
         run(*peer("CRFsuite"), "train", inputs.two_columns(CORPUS, "train", "iobes"), "CRFsuite", 0)
     ours, theirs = typical(*predict, large), typical(*peer("CRFsuite"), "tag", large, "CRFsuite")
     (WORK / "one.txt").write_text("Ada Moen left Oslo.\n")
-    remark = (
+    return (
         f"The CoNLL-2003 model tags the large input in {ours.seconds:.1f} s with "
         f"{ours.megabytes:.0f} MB, **{theirs.seconds / ours.seconds:.1f}×** as fast as CRFsuite, "
         f"and one sentence in {typical(*predict, 'one.txt').seconds:.2f} s from start to exit."
     )
-    header = ["corpus", "dev", "test", "training, s", "folder, MB"]
-    return {"vectors": f"{table(header, rows)}\n\n{remark}"}
