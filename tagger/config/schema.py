@@ -41,6 +41,8 @@ Penalty = Annotated[float, Field(ge=0, le=10**6)]
 Probability = Annotated[float, _text(_fraction), Field(ge=0, le=1)]
 Distribution = dict[str, Probability]
 _LOWER_CASE = _text(str.lower)
+# Such a key is in a run's fingerprint only if it is set, so adding one changes no run's.
+_IF_SET = Field(exclude_if=lambda value: value is None)
 
 
 class _Section(BaseModel):
@@ -79,7 +81,7 @@ class DataConfig(_Section):
 
 class ModelConfig(_Section):
     type: Annotated[Literal["neural", "linear", "hmm"], _LOWER_CASE] = "neural"
-    pretrained: str | None = None
+    pretrained: Annotated[str | None, _IF_SET] = None
     encoder: Annotated[Literal["bilstm", "none", "transformer"], _LOWER_CASE] = Field(
         default_factory=lambda given: "transformer" if given.get("pretrained") else "bilstm"
     )
@@ -115,14 +117,14 @@ class ModelConfig(_Section):
 class TrainConfig(_Section):
     seed: Seed = 1
     init_from: Path | None = None
-    teacher: str | None = None
+    teacher: Annotated[str | None, _IF_SET] = None
     epochs: Count | None = None
     patience: Count | None = None
     lr: Annotated[float, Field(gt=0)] | None = None
     batch_tokens: Count | None = None
     dropout: Share | None = None
     swap_mentions: Annotated[float, Field(ge=0, le=1)] | None = None
-    frozen_layers: Annotated[int, Field(ge=0, le=1000)] | None = None
+    frozen_layers: Annotated[Annotated[int, Field(ge=0, le=1000)] | None, _IF_SET] = None
     l1: Penalty = 0.05
     l2: Penalty = 0.1
     tolerance: Annotated[float, Field(ge=0)] = 1e-4
