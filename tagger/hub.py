@@ -41,7 +41,8 @@ def open_model(source: str, with_head: bool = False) -> HubModel:
     if Path(name).is_dir() and not Path(name, "config.json").exists():
         raise TaggerError(
             f"{name_of(source)}: this folder holds no transformer, as it has no config.json. "
-            "Name a folder that `save_pretrained` wrote or, for vectors, the file itself."
+            "Name a folder that `save_pretrained` wrote. A vector file is named itself, and a run "
+            "of tagger goes in train.init_from."
         )
     kind = library.AutoModelForTokenClassification if with_head else library.AutoModel
     with _loading(source):
@@ -107,7 +108,7 @@ def _loading(source: str) -> Iterator[None]:
         yield
     except Exception as error:  # the libraries have many kinds, for the network and for each format
         reason = printable(str(error).strip().split("\n")[0][:300])
-        advice = "Check the name and the network. Without a network, name a folder that holds it."
+        advice = "Check the name and the network, or name an existing folder that holds the model."
         raise TaggerError(
             f"{name_of(source)}: this model cannot be loaded ({reason}). "
             + (advice if is_on_hub(source) else "Copy the whole folder again.")

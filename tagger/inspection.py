@@ -24,6 +24,7 @@ def inspect_model(folder: Path, tagger: Tagger, top: int) -> dict[str, Any]:
         "labels": tagset.labels,
         "tags": States(tagset, tagset.scheme).printed,
         "columns": [landmark.key for landmark in card.evidence],
+        "context": card.context,
         "temperature": card.temperature,
         **_run(folder),
         **tagger.model.describe(top),
@@ -44,6 +45,7 @@ def _run(folder: Path) -> dict[str, Any]:
     if (folder / model_folder.CONFIG).exists():
         config = saved_config(folder)
         facts["model"] = config.model.model_dump(mode="json", exclude_unset=True)
+        facts["teacher"] = config.train.teacher
         facts["data"] = config.data.model_dump(mode="json", exclude_unset=True)
     if (folder / model_folder.HISTORY).exists():
         with model_folder.reading(path := folder / model_folder.HISTORY):

@@ -43,7 +43,7 @@ class Tagger:
         self.model = model
         self.threads = threads or default_threads()
         if isinstance(model, Threaded):
-            model.threads, self.threads = min(self.threads, available_cores()), 1
+            model.threads, self.threads = min(threads or available_cores(), available_cores()), 1
         self._last_decoder: Decoder | None = None
 
     @classmethod

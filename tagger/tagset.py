@@ -9,6 +9,7 @@ import numpy as np
 
 from tagger import limits
 from tagger.arrays import Bools, Ints
+from tagger.errors import TaggerError
 from tagger.schemes import OUTSIDE, SPAN_ROLES, UNKNOWN, Scheme, label_of
 from tagger.sentence import Sentence
 
@@ -43,6 +44,12 @@ class TagSet:
             between = [inside] * (end - start - 2)
             numbers[start:end] = [single] if end - start == 1 else [begin, *between, last]
         return numbers
+
+    def require_like(self, other: "TagSet", subject: str) -> None:
+        """Spans and plain labels do not mix. `other` is that of data.train."""
+        if self.scheme.has_spans != other.scheme.has_spans:
+            kinds = ("spans", "plain labels")[:: 1 if self.scheme.has_spans else -1]
+            raise TaggerError(f"{subject} tags {kinds[0]}, but data.train has {kinds[1]}.")
 
     def numbers_of(self, other: "TagSet") -> Ints:
         """Where the tags of a smaller set stand in this one."""

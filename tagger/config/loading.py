@@ -70,8 +70,9 @@ def validate(path: Path, settings: dict[str, Setting], must_exist: bool, notify:
     for key in settings if "model.type" in settings or not config.train.init_from else ():
         if not applies(key, config.model.kind):
             notify(f"{settings[key].where}: {no_effect(key, config.model)}")
-        elif key == "data.unlabelled" and config.model.type != "hmm" and not config.train.teacher:
-            notify(f"{settings[key].where}: {key} has no effect without a train.teacher to tag it")
+    if config.data.unlabelled and config.model.kind == "neural" and not config.train.teacher:
+        where = settings["data.unlabelled"].where
+        notify(f"{where}: data.unlabelled has no effect without a train.teacher to tag it")
     return config
 
 
@@ -105,11 +106,12 @@ def _vectors_path(name: str, setting: Setting, must_exist: bool) -> str:
 
 
 def _folder_or_hub(name: str, setting: Setting, must_exist: bool) -> str:
-    """`runs/typo` is no name on the hub where there is a folder `runs`."""
-    path, top = (_path(n or "/", setting, must_exist=False) for n in (name, name.split("/")[0]))
-    if _HUB_NAME.fullmatch(name) and not os.path.exists(top) and not name.startswith("runs/"):  # noqa: PTH110
+    """`models/typo` is no name on the hub where there is a folder `models`."""
+    path, top = _path(name, setting, must_exist=False), name.split("/")[0]
+    is_local = top == "runs" or any(map(os.path.exists, (Path(top), setting.folder / top)))
+    if _HUB_NAME.fullmatch(name) and not is_local:
         return HUB + name
-    if must_exist and not (name and os.path.isdir(path)):  # noqa: PTH112
+    if must_exist and not os.path.isdir(path):  # noqa: PTH112
         raise TaggerError(
             f"{setting.where}: there is no folder {printable(str(path))}. {_base(setting)} For a "
             f"model on the hub, write {quote(HUB + 'NAME')}."

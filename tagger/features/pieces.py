@@ -15,7 +15,7 @@ import numpy as np
 from tagger.arrays import Ints
 from tagger.features.spelling import clean
 from tagger.sentence import Sentence
-from tagger.vectors.tables import calm, open_tokenizer, spaced
+from tagger.vectors.tables import open_tokenizer, spaced
 
 WIDEST = 256  # pieces in a window; beyond that, attention costs more than the context gives
 _MOST_PIECES = 16  # of a token, which is tagged at its first
@@ -48,7 +48,7 @@ class Cutter:
     unknown: int  # stands for a token that has no pieces
     width: int  # of a window
     context: int = 0  # the most earlier sentences in a window
-    calms: bool = True  # a sentence in capitals is read as if it were in title case
+    calms: bool = True  # a sentence in capitals is read in title case, save for acronyms
 
     def passages(self, sentences: Sequence[Sentence]) -> list[Passage]:
         """In order. What a sentence sees follows from its own context, not from its neighbours."""
@@ -94,13 +94,16 @@ class Cutter:
     def _spell(self, sentences: Sequence[Sentence]) -> dict[int, Words]:
         """By the identity of each list of tokens, in these sentences and before them."""
         lists = {id(t): t for s in sentences for t in (*self._earlier(s), s.tokens)}
-        texts = {
-            key: list(map(calm, tokens)) if self.calms and "".join(tokens).isupper() else tokens
-            for key, tokens in lists.items()
-        }
-        words = list(dict.fromkeys(chain.from_iterable(texts.values())))
+        words = list(dict.fromkeys(chain.from_iterable(lists.values())))
         pieces = dict(zip(words, self._pieces(words), strict=True))
-        return {key: [pieces[word] for word in text] for key, text in texts.items()}
+        spelt = {key: [pieces[token] for token in tokens] for key, tokens in lists.items()}
+        for key, tokens in lists.items():
+            if self.calms and "".join(tokens).isupper():
+                titled = self._pieces([token.title() for token in tokens])
+                spelt[key] = [
+                    min(pair, key=_rarity) for pair in zip(titled, spelt[key], strict=True)
+                ]
+        return spelt
 
     def _pieces(self, words: Sequence[str]) -> Words:
         spelt = [spaced(clean(word)) for word in words]
@@ -134,3 +137,8 @@ class Cutter:
         framed = self._tokenizer.encode("a")
         own = [place for place, text in enumerate(framed.sequence_ids) if text is not None]
         return framed.ids[: own[0]], framed.ids[own[-1] + 1 :]
+
+
+def _rarity(pieces: list[int]) -> tuple[int, int]:
+    """`NBA` beats `Nba`, and `Win` beats `WIN`: common words are one piece, of a low number."""
+    return len(pieces), pieces[0] if len(pieces) == 1 else 0

@@ -29,7 +29,8 @@ def open_hub_tagger(source: str, text: Sequence[Sentence]) -> tuple[TagSet, Tran
     found = TransformerModel(cutter, module, Regrouping(np.eye(len(names))), free).chain(sample)
     tagset = _tagset(name_of(source), names, found)
     head = Regrouping(_columns(names, tagset))
-    return tagset, TransformerModel(cutter, module, head, _transitions(tagset)), digest_of(module)
+    digest = repr((names, cutter, digest_of(module)))
+    return tagset, TransformerModel(cutter, module, head, _transitions(tagset)), digest
 
 
 def _tagset(source: str, names: list[str], sample: Chain) -> TagSet:

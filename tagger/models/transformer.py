@@ -16,7 +16,7 @@ from tagger.errors import TaggerError, some
 from tagger.features.pieces import WIDEST, Cutter, Window
 from tagger.models.base import Parts
 from tagger.models.neural import transitions_of
-from tagger.nn.transformer import TransformerNetwork, scores, sight
+from tagger.nn.transformer import TransformerNetwork, keeps_apart, scores, sees_ahead
 from tagger.parallel import available_cores
 from tagger.sentence import Sentence
 from tagger.tagset import TagSet
@@ -59,23 +59,25 @@ class TransformerModel:
 
 def open_encoder(source: str, context: int, with_head: bool = False) -> tuple[Cutter, Any]:
     """A pretrained model from the hub or a folder, if it is one that can tag."""
-    found, name = hub.open_model(source, with_head), hub.name_of(source)
+    with torch.random.fork_rng([]):
+        torch.manual_seed(0)  # an unused part that the source lacks is drawn at random
+        found = hub.open_model(source, with_head)
+    name, width = hub.name_of(source), min(WIDEST, found.longest)
     if found.missing:
         need = "token-classification model" if with_head else "whole encoder"
         raise TaggerError(f"{name}: this is no {need}, as it lacks {some(found.missing, 2)}.")
     advice = "Name a text encoder, such as FacebookAI/roberta-base."
     try:
-        sees_sentence, sees_later = sight(found.module)
+        sees_sentence = sees_ahead(found.module)
     except Exception:  # each architecture fails in its own way
         raise TaggerError(f"{name}: this model does not encode text alone. {advice}") from None
     if not sees_sentence:
         raise TaggerError(f"{name}: this model reads only from left to right. {advice}")
-    if context and sees_later:
+    if context and not keeps_apart(found.module, width):
         raise TaggerError(
-            f"{name}: this architecture cannot keep later sentences out of sight, which "
+            f"{name}: this architecture cannot keep the sentences of a window apart, which "
             "model.context needs. Remove that key, or name a BERT or a RoBERTa."
         )
-    width = min(WIDEST, found.longest)
     return Cutter(found.tokenizer, found.unknown or 0, width, context, not with_head), found.module
 
 

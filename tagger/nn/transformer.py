@@ -67,19 +67,23 @@ def scores(encoder: Any, head: nn.Module, windows: Sequence[Window], threads: in
         return outputs(encoder, head, windows).numpy()
 
 
-def sight(encoder: Any) -> tuple[bool, bool]:
-    """Whether a piece sees the later ones of its sentence, and those of a later sentence."""
+@torch.inference_mode()
+def sees_ahead(encoder: Any) -> bool:
+    """Whether a piece's state depends on the later ones of its sentence."""
+    one, other = (_states(encoder, [Window([5, 6, 7, last], [4], [1])]) for last in (8, 9))
+    return not torch.allclose(one, other, rtol=0, atol=1e-7)
 
-    def sees_last(ends: list[int]) -> bool:
-        one, other = (_states(encoder, [Window([5, 6, 7, last], ends, [1])]) for last in (8, 9))
-        return not torch.allclose(one, other, rtol=0, atol=1e-7)
 
-    with torch.inference_mode():
-        sees_own = sees_last([4])
-        try:
-            return sees_own, sees_last([2, 4])
-        except (RuntimeError, TypeError, ValueError, IndexError):  # it takes no such mask
-            return sees_own, True
+@torch.inference_mode()
+def keeps_apart(encoder: Any, width: int) -> bool:
+    """Whether a sentence has the same states alone and before another one."""
+    pieces, end = [5 + place % 7 for place in range(width)], width - 2
+    alone = _states(encoder, [Window(pieces[:end], [end], [0, end - 1])])
+    try:
+        followed = _states(encoder, [Window(pieces, [end, width], [0, end - 1])])
+    except (RuntimeError, TypeError, ValueError, IndexError):  # it takes no such mask
+        return False
+    return torch.allclose(alone, followed, rtol=0, atol=1e-4 * alone.abs().max().item())
 
 
 @contextmanager

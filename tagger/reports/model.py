@@ -46,6 +46,12 @@ def _summary(facts: dict[str, Any]) -> list[list[str]]:
         ["tags", f"{scheme}: {some(facts['tags'], 60)}"],
         ["state", "interrupted; `tagger train --resume` goes on" * facts.get("interrupted", False)],
         ["reads columns", ", ".join(map(str, facts["columns"]))],
+        [
+            "context",
+            f"up to {counted(facts['context'], 'earlier sentence')}" * bool(facts["context"]),
+        ],
+        ["gazetteers", ", ".join(settings.get("gazetteers", ()))],
+        ["teacher", facts.get("teacher") or ""],
     ]
     rows += [
         [part, ", ".join(data.get(part, ()))] for part in ("train", "unlabelled", "dictionary")

@@ -32,9 +32,7 @@ class BaseModel(NamedTuple):
     def joined(self, tagset: TagSet, notify: Notify) -> TagSet:
         """The new data's tag set, with the old labels too."""
         old, name = self.card.tagset, printable(short_name(self.folder))
-        if old.scheme.has_spans != tagset.scheme.has_spans:
-            kinds = ("spans", "plain labels")[:: 1 if old.scheme.has_spans else -1]
-            raise TaggerError(f"{name}: this model tags {kinds[0]}, but data.train has {kinds[1]}.")
+        old.require_like(tagset, f"{name}: this model")
         if new := sorted(set(tagset.labels) - set(old.labels)):
             notify(f"new to {name}: {some(list(map(quote, new)), 8)}")
         if absent := sorted(set(old.labels) - set(tagset.labels)):

@@ -4,14 +4,12 @@ import time
 from collections.abc import Callable
 from typing import Any, Protocol
 
-from tqdm import tqdm
-
 from tagger.config import Config
-from tagger.errors import counted, ignore
+from tagger.errors import counted
 from tagger.models.base import Model, Parts
 from tagger.training.checkpoint import Arrays, Checkpoint
 from tagger.training.corpus import Corpus, digest
-from tagger.training.fitting import DevScore, Fitted, Job, progress
+from tagger.training.fitting import DevScore, Fitted, Job, progress, token_bar
 from tagger.training.schedule import EarlyStopping, Schedule
 
 _CHOSEN = ("epochs", "patience", "lr", "batch_tokens", "dropout", "swap_mentions")
@@ -49,7 +47,7 @@ def fit_neural(config: Config, corpus: Corpus, job: Job) -> Fitted:
         while (number := len(epochs) + 1) <= schedule.epochs and not stopping.should_stop:
             title = progress("epoch", number, schedule.epochs)
             started = time.perf_counter()
-            with _bar(title, tokens, job) as bar:
+            with token_bar(title, tokens, job.say) as bar:
                 loss = trainer.run_epoch(number, bar.update)
             seconds = time.perf_counter() - started
             snapshot = trainer.snapshot(number)
@@ -92,10 +90,3 @@ def _resume(trainer: Trainer, data: str, job: Job) -> list[dict[str, float]]:
     trainer.restore(found.arrays)
     job.say(f"going on after epoch {len(found.epochs)}")
     return found.epochs
-
-
-def _bar(title: str, tokens: int, job: Job) -> Any:
-    is_silent = job.say is ignore or None  # None: only on a terminal
-    return tqdm(
-        desc=title, total=tokens, unit=" tokens", unit_scale=True, leave=False, disable=is_silent
-    )

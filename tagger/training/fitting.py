@@ -7,6 +7,8 @@ from itertools import accumulate, groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from tqdm import tqdm
+
 from tagger.errors import Notify, ignore
 from tagger.evaluation.scores import Comparison
 from tagger.models.base import Model, Parts
@@ -66,6 +68,13 @@ class DevScore(NamedTuple):
 
 def progress(noun: str, number: int, total: int) -> str:
     return f"{noun} {number:{len(str(total))}}/{total}"
+
+
+def token_bar(title: str, tokens: int, say: Notify) -> Any:
+    is_silent = say is ignore or None  # None: only on a terminal
+    return tqdm(
+        desc=title, total=tokens, unit=" tokens", unit_scale=True, leave=False, disable=is_silent
+    )
 
 
 def stretches(

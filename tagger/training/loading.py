@@ -100,7 +100,7 @@ def _load_tagged(config: Config, notify: Notify, holds_out: bool) -> Corpus:
     evidence = evidence_landmarks(first, keys)
     request = replace(request, landmark=landmark_of(first, reader.tag_key), evidence=evidence)
     train = first + _read_more(data.train[1:], request, first)
-    if context and not any(sentence.context for sentence in train):
+    if context and not base and not _has_documents(train):
         raise TaggerError(
             f"{train[0].source}: it marks no documents, so model.context has nothing to read. "
             f'Start each with a line "{DOCUMENT_MARK}" or "# newdoc", or add a column "doc_id".'
@@ -113,6 +113,9 @@ def _load_tagged(config: Config, notify: Notify, holds_out: bool) -> Corpus:
         )
     request = replace(request, splitter=splitter)
     dev, test = (_read_more(paths, request, train) for paths in (data.dev, data.test))
+    for part in (train, dev, test) if context else ():
+        if part and not _has_documents(part):
+            notify(f"{part[0].source} marks no documents, so it is read without context")
     unknown = mark_unknown(train + dev + test, data.unknown_tag, data.scheme, notify)
     for part in filter(None, (dev, test)):
         report_unknown(part, data.unknown_tag, data.scheme, ignore)
@@ -146,6 +149,10 @@ def _load_tagged(config: Config, notify: Notify, holds_out: bool) -> Corpus:
     for sentence in text:
         limits.check_sentence(sentence.where(), len(sentence.tokens), len(tagset))
     return Corpus(train, dev, test, card, layout, text, base=base)
+
+
+def _has_documents(sentences: Sequence[Sentence]) -> bool:
+    return any(sentence.context for sentence in sentences)
 
 
 def _read_more(

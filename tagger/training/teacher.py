@@ -6,21 +6,22 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
-from tqdm import tqdm
 
 from tagger import limits
 from tagger.arrays import Floats, offsets_of
 from tagger.chain import Chain, Constraints, Transitions
 from tagger.config import Config
 from tagger.decoding.states import States
-from tagger.errors import Notify, TaggerError, counted, ignore, quote, some
+from tagger.errors import Notify, TaggerError, counted, quote, some
 from tagger.evaluation.scores import Comparison
 from tagger.hub import is_on_hub, name_of
 from tagger.models import folder as model_folder
+from tagger.models.saved_config import saved_config
 from tagger.predictor import Tagger
 from tagger.sentence import Sentence
 from tagger.tagset import TagSet
 from tagger.training.corpus import Corpus, digest
+from tagger.training.fitting import token_bar
 from tagger.training.kept_scores import Teacher, kept_scores
 from tagger.training.provenance import checksum
 
@@ -36,8 +37,7 @@ def with_teacher(corpus: Corpus, config: Config, notify: Notify, say: Notify) ->
     places = _places(name, teacher.tagset, corpus.card.tagset, notify)
     tokens = sum(len(sentence.tokens) for sentence in corpus.train + corpus.unlabelled)
     say(f"teacher: {name}, for {counted(tokens, 'token')}")
-    is_silent = say is ignore or None  # None: only on a terminal
-    with tqdm(total=tokens, unit=" tokens", unit_scale=True, leave=False, disable=is_silent) as bar:
+    with token_bar("teacher", tokens, say) as bar:
 
         def scored(sentences: Sequence[Sentence]) -> Iterator[Floats]:
             for emissions in kept_scores(teacher, sentences):
@@ -65,12 +65,7 @@ def _open(source: str, corpus: Corpus, config: Config, notify: Notify) -> Teache
             f"{name}: this model reads other columns than the tokens, which a teacher cannot. "
             "Name one that was trained without them."
         )
-    if not config.data.dev and (folder / model_folder.HISTORY).exists():
-        history = model_folder.read_json(folder / model_folder.HISTORY)
-        if history.get("dev_sha256") != digest(corpus.dev):
-            notify(
-                f"{name} had another dev set; if it trained on this one, dev scores will flatter"
-            )
+    _check_held_out(folder, corpus, config, notify)
     for sentence in corpus.train + corpus.unlabelled:
         limits.check_sentence(sentence.where(), len(sentence.tokens), len(card.tagset))
     return Teacher(
@@ -78,11 +73,33 @@ def _open(source: str, corpus: Corpus, config: Config, notify: Notify) -> Teache
     )
 
 
+def _check_held_out(folder: Path, corpus: Corpus, config: Config, notify: Notify) -> None:
+    """A teacher passes on what it learned from the student's dev or test set."""
+    records = model_folder.CONFIG, model_folder.PROVENANCE, model_folder.HISTORY
+    if not all((folder / record).exists() for record in records):
+        return
+    checksums = model_folder.read_json(folder / model_folder.PROVENANCE)["sha256"]
+    learned = {checksums.get(str(path), "") for path in saved_config(folder).data.train}
+    name, data = name_of(str(folder)), config.data
+    if learned.intersection(map(checksum, data.test)):
+        raise TaggerError(
+            f"{name}: this teacher was trained on data.test, so its student's score there would be "
+            "too high. Name another teacher or another test set, or none."
+        )
+    if data.dev:
+        is_learned = bool(learned.intersection(map(checksum, data.dev)))
+    else:
+        own_dev = model_folder.read_json(folder / model_folder.HISTORY).get("dev_sha256")
+        is_learned = own_dev != digest(corpus.dev) and bool(
+            learned & set(map(checksum, data.train))
+        )
+    if is_learned:
+        notify(f"{name} was trained on dev sentences, so the scores on dev will be too high")
+
+
 def _places(name: str, own: TagSet, students: TagSet, notify: Notify) -> list[list[int]]:
     """For each of the student's tags, the teacher's that count as it. Its namesake is first."""
-    if own.scheme.has_spans != students.scheme.has_spans:
-        kinds = ("spans", "plain labels")[:: 1 if own.scheme.has_spans else -1]
-        raise TaggerError(f"{name}: this teacher tags {kinds[0]}, but data.train has {kinds[1]}.")
+    own.require_like(students, f"{name}: this teacher")
     numbers = {tag.casefold(): number for number, tag in enumerate(own.names)}
     numbers |= {tag: number for number, tag in enumerate(own.names)}
     found = [numbers.get(tag, numbers.get(tag.casefold())) for tag in students.names]
@@ -108,8 +125,10 @@ def _without(labels: Sequence[str], others: Sequence[str]) -> list[str]:
 
 
 def _as_students(emissions: Floats, places: list[list[int]]) -> Floats:
-    columns = [np.logaddexp.reduce(emissions[:, own], axis=1) for own in places]
-    return np.stack(columns, axis=1).clip(min=_LOWEST)
+    columns = emissions[:, [own[0] for own in places]]
+    if extra := places[-1][1:]:  # the best alone, as several can stand for one tag of a hub model
+        columns[:, -1] = np.logaddexp(columns[:, -1], emissions[:, extra].max(axis=1))
+    return columns.clip(min=_LOWEST)
 
 
 def _transitions(own: Transitions, places: list[list[int]], tagset: TagSet) -> Transitions:

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from tagger.arrays import Ints, offsets_of, rows_of
 from tagger.config import Config
 from tagger.decoding.restriction import Restriction
+from tagger.errors import TaggerError
 from tagger.features.batching import like_groups
 from tagger.models.base import Parts
 from tagger.models.transformer import TransformerModel, digest_of, encoder_in, parts_of
@@ -141,6 +142,8 @@ def _trained_layers(encoder: Any, frozen: int | None) -> nn.Module:
     count = getattr(encoder.config, "num_hidden_layers", None)
     lists = (m for m in encoder.modules() if isinstance(m, nn.ModuleList) and len(m) == count)
     stack = next(lists, None)  # there is none where the layers share their weights
+    if frozen is not None and frozen > (most := len(stack or ())):
+        raise TaggerError(f"train.frozen_layers can be at most {most} for this encoder.")
     trained = encoder if stack is None else stack[len(stack) // 3 if frozen is None else frozen :]
     encoder.requires_grad_(False)
     trained.requires_grad_(True)

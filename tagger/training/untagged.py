@@ -23,6 +23,7 @@ from tagger.tagset import TagSet
 Dictionary = dict[str, set[str]]
 
 _FORMAT_FLAG = re.compile(r"--from (conll|csv|text|tokens)")
+_SNIPPET = 32  # characters, about seven words
 _LIST = re.compile(r"\w[,;]|[,;]\w")
 
 
@@ -50,12 +51,25 @@ def read_untagged(
 
 def without(text: list[Sentence], held_out: Sequence[Sentence], notify: Notify) -> list[Sentence]:
     """A student that saw its dev or test sentences, tagged by its teacher, would score too well."""
-    spelt = {"".join(sentence.tokens) for sentence in held_out}  # however they are cut
-    kept = [sentence for sentence in text if "".join(sentence.tokens) not in spelt]
-    if len(kept) < len(text):
-        count = counted(len(text) - len(kept), "sentence")
-        notify(f"data.unlabelled: leaving out {count} that dev or test has too")
-    return kept
+    # Without spaces, and also in snippets, since the text may be cut in other places.
+    wholes = ["".join(sentence.tokens) for sentence in held_out if text]
+    joined = "".join(wholes)
+    known = {*wholes, *(joined[i : i + _SNIPPET] for i in range(0, len(joined), _SNIPPET // 8))}
+
+    def is_known(spelt: str) -> bool:
+        starts = range(max(0, len(spelt) - _SNIPPET) + 1)
+        return spelt in known or not known.isdisjoint(spelt[i : i + _SNIPPET] for i in starts)
+
+    left_out = {id(sentence.tokens) for sentence in text if is_known("".join(sentence.tokens))}
+    if not left_out:
+        return text
+    count = counted(len(left_out), "sentence")
+    notify(f"data.unlabelled: leaving out {count} with text that dev or test has too")
+    return [
+        replace(s, context=s.context and [[] if id(t) in left_out else t for t in s.context])
+        for s in text
+        if id(s.tokens) not in left_out
+    ]
 
 
 def read_dictionary(data: DataConfig) -> list[Sentence]:

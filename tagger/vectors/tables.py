@@ -31,7 +31,7 @@ class WordTable:
         """Rows, and the index of the word that each is for."""
         found = np.full(len(words), -1)
         missing = np.arange(len(words))
-        for respell in (calm, str, str.lower, str.capitalize):
+        for respell in (_calm, str, str.lower, str.capitalize):
             keys = digests([respell(words[index]) for index in missing.tolist()])
             at = self._keys.searchsorted(keys).clip(max=len(self._keys) - 1)
             is_known = self._keys[at] == keys
@@ -51,7 +51,7 @@ class PieceTable:
         self._tokenizer = open_tokenizer(tokenizer)
 
     def find(self, words: Sequence[str]) -> tuple[Ints, Ints]:
-        spelt = [spaced(calm(word)) for word in words]
+        spelt = [spaced(_calm(word)) for word in words]
         (pieces,) = self._tokenizer.encode_batch(
             [spelt], is_pretokenized=True, add_special_tokens=False
         )
@@ -122,5 +122,5 @@ def spaced(word: str) -> str:
     return " " + word.encode(errors="replace").decode()
 
 
-def calm(word: str) -> str:
+def _calm(word: str) -> str:
     return word.title() if len(word) > _ACRONYM and word.isupper() else word

@@ -10,7 +10,21 @@ from tokenizers import Tokenizer, models, pre_tokenizers, processors
 from tagger.features.pieces import Cutter
 from tagger.sentence import Document, Sentence
 
-PIECES = ["[UNK]", "[CLS]", "[SEP]", "##x", "Oslo", "[", "]", "SEP", *map(str, range(1000))]
+PIECES = [
+    "[UNK]",
+    "[CLS]",
+    "[SEP]",
+    "##x",
+    "Oslo",
+    "[",
+    "]",
+    "SEP",
+    "In",
+    "IN",
+    "UK",
+    "Uk",
+    *map(str, range(1000)),
+]
 
 
 @pytest.fixture(scope="module")
@@ -72,8 +86,8 @@ def test_tokens_of_a_long_sentence_are_tagged_away_from_the_cuts(tokenizer):
     [
         (["[SEP]", "1x"], "[ SEP ] 1 ##x"),
         (["", "\u200b", "\ud800"], "[UNK] [UNK] [UNK]"),
-        (["OSLO", "1"], "Oslo 1"),
-        (["OSLO", "Oslo"], "[UNK] Oslo"),
+        (["UK", "IN", "1"], "UK In 1"),
+        (["IN", "Oslo"], "IN Oslo"),
         (["1" + "x" * 40], "1" + " ##x" * 15),
     ],
 )

@@ -9,10 +9,14 @@ import pytest
 import torch
 
 from tagger import CRF, Tagger
+from tagger.arrays import offsets_of
 from tagger.chain import Chain, Transitions
 from tagger.decoding.restriction import Restriction
+from tagger.features.batching import TrainingSet
+from tagger.features.vocabulary import Vocabulary
 from tagger.models.hub_tagger import open_hub_tagger
 from tagger.models.linear import LinearModel
+from tagger.models.neural import transitions_of
 from tagger.nn import loss
 from tagger.schemes import Scheme
 from tagger.sentence import Sentence
@@ -110,11 +114,35 @@ def test_scores_are_computed_once_for_each_teacher_and_file(train, run, monkeypa
 
 
 def test_the_text_of_dev_and_test_is_never_learned_from(train):
-    Path("test.conll").write_text("unseen O\nword B-PER\n. O\n")
-    Path("text.txt").write_text(f"unseen word.\nsaw {NAMES[9]} !\nsaw nothing .\n")
-    assert "leaving out 2 sentences" in train("data.test=test.conll", "output=m").err
-    words = json.loads(Path("m/training_words.json").read_text())
-    assert "nothing" in words and not {"unseen", NAMES[9]} & set(words)
+    long = "the committee postponed its extraordinary meeting"
+    test = "unseen O\nWord B-PER\n. O\n\n" + "".join(f"{word} O\n" for word in long.split())
+    Path("test.conll").write_text(test)
+    lines = ["unseen Word. Word was nothing.", f"saw {NAMES[9]} !", f"A headline {long} again."]
+    Path("text.txt").write_text("\n".join(lines))
+    Path("few.conll").write_text("-DOCSTART- O\n\n" + Path("few.conll").read_text())
+    result = train("data.test=test.conll", "output=m", "model.context=2")
+    known = Path("m/vocabulary.json").read_text()
+    assert "leaving out 3 sentences" in result.err and "nothing" in known
+    assert not any(word in known for word in ("unseen", NAMES[9], "committee"))
+
+
+def test_a_teacher_that_knows_dev_or_test(train):
+    assert "was trained on data.test" in train("data.test=all.conll").err
+    assert "trained on dev sentences" in train("data.dev=all.conll").err
+    assert "trained on dev sentences" in train("data.train=all.conll", "data.dev=").err
+    assert "trained on dev sentences" not in train().err
+
+
+def test_a_swapped_mention_takes_its_scores_along():
+    tagset = TagSet(Scheme("iob2"), ("X",), has_outside=True)
+    text = [Sentence(["a"] * n, ["O", "B-X", *["I-X"] * (n - 2)]) for n in range(2, 9)]
+    codes, offsets = Restriction(tagset).encode(text), offsets_of(range(2, 9))
+    teaching = Chain(np.eye(5)[codes], offsets, transitions_of(tagset, {}))
+    data = TrainingSet(text, codes, Vocabulary({}, [], False).extended(text), teaching)
+    random = np.random.default_rng(0)
+    batch = data.with_swapped_mentions(1, tagset, random).batch(np.arange(7), random)
+    assert batch.offsets.tolist() != offsets.tolist()
+    assert batch.teaching.viterbi().tags.tolist() == batch.codes.tolist()
 
 
 @pytest.mark.parametrize(
@@ -159,6 +187,19 @@ def test_a_hub_tagger_is_read_in_its_own_scheme(save_bert, tags):
     tagset, tagger, _ = open_hub_tagger("bert", text := [Sentence(words)])
     found = [tagset.names[tag] for tag in tagger.chain(text).viterbi().tags]
     assert found == ["O", "B-PER", "E-PER", "O", "S-PER"]
+
+
+def test_a_hub_teachers_labels_are_read_afresh_and_count_once(train, save_bert):
+    def teach(*names):
+        model = save_bert("bert", (), "BertForTokenClassification", id2label=dict(enumerate(names)))
+        model.classifier.weight.data *= 1e-3
+        model.classifier.bias.data[:] = torch.tensor([0.6, 0.399, 0.001]).log()
+        model.save_pretrained("bert")
+        return train("train.teacher=bert", "data.unlabelled=", "data.dev=few.conll").err
+
+    Path("few.conll").write_text("Ada B-PER\nBo B-PER\n\n" * 9 + "saw O\n")
+    assert "has F1 0.00" in teach("B-MISC", "B-PER", "O")
+    assert "F1 97.30" in teach("B-PER", "B-MISC", "O")
 
 
 def test_a_teacher_from_the_hub_teaches_new_names(run, sample, hub_model):

@@ -86,7 +86,9 @@ def test_scores_are_the_librarys_own_at_each_first_piece(train):
     np.testing.assert_allclose(found, scores, atol=1e-4)
 
 
-def test_a_sentence_is_scored_alike_alone_and_in_its_window(train):
+@pytest.mark.parametrize("kind", ["BertModel", "RobertaForMaskedLM", "DistilBertModel"])
+def test_a_sentence_is_scored_alike_alone_and_in_its_window(train, save_bert, kind):
+    save_bert("bert", WORDS, kind)
     train("model.context=3")
     tagger, random = Tagger.load("m"), np.random.default_rng(0)
     lists = [random.choice(WORDS, n).tolist() for n in (3, 1, 9, 2, 300, 4, 30, 12, 5, 5)]
@@ -119,7 +121,8 @@ def test_only_the_upper_layers_change(train, settings, frozen):
     }
 
 
-def test_resume_ends_as_an_unbroken_run(train, monkeypatch):
+def test_resume_ends_as_an_unbroken_run(train, save_bert, monkeypatch):
+    save_bert("bert", WORDS, "RobertaForMaskedLM")  # it has no pooler, as many on the hub
     train("train.epochs=3", "output=whole")
     run_epoch = transformer.TransformerTrainer.run_epoch
 
@@ -145,6 +148,21 @@ def test_it_can_be_fine_tuned_with_a_new_label(train, run):
     assert run("train", "n.yaml", "--set=train.epochs=4").status == 0
     tagged = Tagger.load("runs/n").tag([["saw", "Bo"]], context=[["places"]])
     assert tagged[0].tags == ["B-ACT", "B-LOC"]
+    Path("new.conll").write_text(Path("new.conll").read_text().replace("-DOCSTART- O\n", ""))
+    result = run("train", "n.yaml", "--set=train.epochs=1")
+    assert result.status == 0 and "read without context" in result.err
+
+
+def test_it_teaches_with_its_own_context(train, run):
+    train("model.context=4", "train.epochs=8")
+    Path("s.yaml").write_text("data: {train: dev.conll, dev: dev.conll}\ntrain: {teacher: m}")
+    assert "F1 100.00 on data.train" in run("train", "s.yaml", "--set=train.epochs=1").err
+
+
+def test_an_architecture_that_would_mix_up_sentences_takes_no_context(train, save_bert):
+    specials = {f"{name}_token_id": 0 for name in ("pad", "bos", "eos", "cls", "sep")}
+    save_bert("bert", WORDS, "ModernBertModel", local_attention=8, **specials)
+    assert "Remove that key" in train("model.context=2").err and train().status == 0
 
 
 def test_no_code_of_a_model_runs(train):
@@ -169,14 +187,13 @@ def test_no_code_of_a_model_runs(train):
         ("model.pretrained=decoder", "only from left to right"),
         ("model.pretrained=bare", "it has no tokenizer"),
         ("model.pretrained=deeper", "no whole encoder"),
+        ("train.frozen_layers=4", "at most 3"),
         ("data.train=other.conll", "0.0% of the distinct training words"),
     ],
 )
 def test_what_cannot_work_stops_before_training(train, save_bert, setting, message):
     save_bert("decoder", is_decoder=True)
-    save_bert("deeper", num_hidden_layers=4)
-    shutil.copy("bert/model.safetensors", "deeper")
-    shutil.copy("bert/config.json", "deeper")
+    shutil.copytree("bert", "deeper")
     path = Path("deeper/config.json")
     path.write_text(json.dumps(json.loads(path.read_text()) | {"num_hidden_layers": 4}))
     shutil.copytree("bert", "bare", ignore=shutil.ignore_patterns("tok*", "vocab*"))
