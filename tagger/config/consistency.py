@@ -31,6 +31,9 @@ def check_consistency(config: Config) -> None:
             'a transformer needs model.pretrained, such as "FacebookAI/roberta-base" for English '
             'or "FacebookAI/xlm-roberta-base" for a hundred languages.',
         )
+    elif model.encoder == "none" and config.train.outside_bias:
+        message = "train.outside_bias needs an encoder. Pass --outside-bias when tagging."
+        raise InconsistentError("train.outside_bias", message)
     if needs_tags and not data.train:
         advice = 'Add "data:" and, indented below it, "train: FILE".'
         if model.type == "hmm":

@@ -125,6 +125,7 @@ class TrainConfig(_Section):
     dropout: Share | None = None
     swap_mentions: Annotated[float, Field(ge=0, le=1)] | None = None
     frozen_layers: Annotated[Annotated[int, Field(ge=0, le=1000)] | None, _IF_SET] = None
+    outside_bias: Annotated[Annotated[float, Field(ge=-100, le=100)] | None, _IF_SET] = None
     l1: Penalty = 0.05
     l2: Penalty = 0.1
     tolerance: Annotated[float, Field(ge=0)] = 1e-4
@@ -161,8 +162,10 @@ TABLES = ("model.weights", "model.start", "model.transitions", "model.emissions"
 # The keys that only some kinds of model read.
 _OWN_KEYS = {
     "neural": "encoder head vectors columns gazetteers context word_size character_filters units "
-    "patience lr batch_tokens dropout swap_mentions teacher unlabelled unlabelled_format",
-    "transformer": "encoder head pretrained context patience lr batch_tokens dropout frozen_layers",
+    "patience lr batch_tokens dropout swap_mentions outside_bias teacher unlabelled "
+    "unlabelled_format",
+    "transformer": "encoder head pretrained context patience lr batch_tokens dropout "
+    "frozen_layers outside_bias",
     "linear": "head features min_count weights end_scores l1 l2 tolerance",
     "hmm": "unlabelled unlabelled_format dictionary states smoothing start transitions emissions "
     "end patience tolerance restarts",

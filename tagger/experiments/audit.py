@@ -19,7 +19,7 @@ from tagger.schemes import UNKNOWN, UNKNOWN_MARK
 from tagger.sentence import Sentence
 from tagger.tagset import TagSet
 from tagger.training.base_model import inheriting
-from tagger.training.calibration import fit_temperature
+from tagger.training.calibration import calibrate
 from tagger.training.fitting import DevScore, Job, progress
 from tagger.training.knowledge import with_knowledge
 from tagger.training.loading import load_corpus
@@ -59,7 +59,7 @@ def audit(config: Config, folds: int, notify: Notify, say: Notify) -> dict[str, 
                 raise job.interruption
             say(f"{progress('fold', fold + 1, folds)}  {DevScore.of(model, part)}")
             tagger = Tagger(corpus.card, model)
-            temperature = fit_temperature(tagger, part.dev)
+            temperature = calibrate(tagger, part.dev).temperature
             for window in tagger.windows(held):
                 chain = model.chain(window).tempered(temperature)
                 suspects += _suspects(window, chain, corpus.card.tagset)

@@ -81,6 +81,13 @@ def transitions_of(tagset: TagSet, weights: Weights) -> Transitions:
     return Transitions(*scores).within(allowed)
 
 
+def with_outside_bias(parts: Parts, bias: float) -> Parts:
+    """For an encoder whose output layer is among the weights. O is the last tag."""
+    biases = parts.weights["output.bias"].copy()
+    biases[-1] += bias
+    return parts._replace(weights={**parts.weights, "output.bias": biases})
+
+
 def _vectors(vocabulary: Vocabulary, words: WordFunction, forms: Sequence[Form]) -> Floats:
     # Libraries multiply a lone row by another method, which rounds differently.
     return words(vocabulary.encode([*forms, forms[0]]))[:-1]

@@ -10,8 +10,9 @@ from tagger.assessment import assess
 from tagger.config import Config, dump_config
 from tagger.evaluation.scores import entity_texts
 from tagger.models import folder as model_folder
+from tagger.models.neural import with_outside_bias
 from tagger.predictor import Tagger
-from tagger.training.calibration import fit_temperature
+from tagger.training.calibration import calibrate
 from tagger.training.corpus import Corpus, digest
 from tagger.training.fitting import Fitted
 from tagger.training.run_folder import RunFolder
@@ -45,10 +46,14 @@ def stops_put_off() -> Iterator[None]:
 
 
 def save_run(folder: RunFolder, config: Config, corpus: Corpus, fitted: Fitted) -> None:
-    draft, card = folder.draft, corpus.card
+    draft, card, parts, settings = folder.draft, corpus.card, fitted.parts(), fitted.settings
     if corpus.train:
-        card = replace(card, temperature=fit_temperature(Tagger(card, fitted.model), corpus.dev))
-    model_folder.save_model(draft, card, fitted.parts())
+        takes_bias = "output.bias" in parts.weights and config.model.encoder != "none"
+        asked = config.train.outside_bias if takes_bias and card.tagset.has_outside else 0
+        bias, temperature = calibrate(Tagger(card, fitted.model), corpus.dev, asked)
+        card, settings = replace(card, temperature=temperature), settings | {"outside_bias": bias}
+        parts = with_outside_bias(parts, bias) if bias else parts
+    model_folder.save_model(draft, card, parts)
     words = corpus.words + corpus.untagged_words
     seen = {model_folder.TRAINING_WORDS: set(words)}
     if card.tagset.scheme.has_spans:
@@ -60,7 +65,7 @@ def save_run(folder: RunFolder, config: Config, corpus: Corpus, fitted: Fitted) 
     sizes = {"tokens": words.total(), "sentences": len(corpus.train + corpus.unlabelled)}
     history = sizes | fitted.history | {"dev_sha256": digest(corpus.dev)}
     model_folder.write_json(draft / model_folder.HISTORY, history)
-    resolved = {"train": config.train.model_copy(update=fitted.settings), "output": folder.path}
+    resolved = {"train": config.train.model_copy(update=settings), "output": folder.path}
     text = dump_config(config.model_copy(update=resolved))
     model_folder.write_bytes(draft / model_folder.CONFIG, text.encode())
     tagger = Tagger.load(draft)  # so that the figures are those of what was saved

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -11,15 +10,14 @@ from tagger import limits
 from tagger.arrays import Floats, offsets_of
 from tagger.chain import Chain, Constraints, Transitions
 from tagger.config import Config
-from tagger.decoding.states import States
 from tagger.errors import Notify, TaggerError, counted, quote, some
-from tagger.evaluation.scores import Comparison
 from tagger.hub import is_on_hub, name_of
 from tagger.models import folder as model_folder
 from tagger.models.saved_config import saved_config
 from tagger.predictor import Tagger
 from tagger.sentence import Sentence
 from tagger.tagset import TagSet
+from tagger.training.calibration import compared
 from tagger.training.corpus import Corpus, digest
 from tagger.training.fitting import token_bar
 from tagger.training.kept_scores import Teacher, kept_scores
@@ -145,10 +143,7 @@ def _chain(parts: list[Floats], sentences: Sequence[Sentence], transitions: Tran
 def _agreement(name: str, chain: Chain, corpus: Corpus) -> str:
     """In words. A teacher for another language or task is refused."""
     tagset = corpus.card.tagset
-    states = States(tagset, tagset.scheme)
-    tags = states.spell(states.path(chain.viterbi().tags, chain.offsets))
-    predicted = [tags[low:high] for low, high in pairwise(chain.offsets.tolist())]
-    score = Comparison(corpus.train, predicted, tagset.scheme).headline()
+    score = compared(chain, corpus.train, tagset).headline()
     found = f"{'F1' if tagset.scheme.has_spans else 'accuracy'} {100 * score:.2f} on data.train"
     if score < _LEAST_AGREEMENT:
         raise TaggerError(f"{name}: this teacher has {found}. Name one for this language and task.")

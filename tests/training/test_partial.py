@@ -14,7 +14,7 @@ from tagger import Tagger
 from tagger.scheme_detection import detect_scheme
 from tagger.schemes import PREFIXES, UNKNOWN, Scheme
 from tagger.sentence import Sentence
-from tagger.training.calibration import fit_temperature
+from tagger.training.calibration import calibrate
 
 
 def hidden(text, share, mark="?"):
@@ -151,8 +151,10 @@ def test_calibration_undoes_a_known_sharpening(run):
         def chain(self, sentences):
             return truth.model.chain(sentences).tempered(0.4)
 
-    assert fit_temperature(truth, dev) == pytest.approx(1, abs=0.07)
-    assert fit_temperature(Tagger(truth.card, Overconfident()), dev) == pytest.approx(2.5, abs=0.15)
+    assert calibrate(truth, dev).temperature == pytest.approx(1, abs=0.07)
+    assert calibrate(Tagger(truth.card, Overconfident()), dev).temperature == pytest.approx(
+        2.5, abs=0.15
+    )
 
 
 def test_the_temperature_changes_probabilities_and_no_path(ner_model):

@@ -110,9 +110,9 @@ def test_resume_refuses_other_data_and_other_settings(train, monkeypatch):
 
 
 def test_a_stop_while_saving_waits_for_the_model(train, monkeypatch):
-    fit = saving.fit_temperature
+    fit = saving.calibrate
     monkeypatch.setattr(
-        saving, "fit_temperature", lambda *given: signal.raise_signal(signal.SIGINT) or fit(*given)
+        saving, "calibrate", lambda *given: signal.raise_signal(signal.SIGINT) or fit(*given)
     )
     assert train("--set=model.type=hmm").status == 130
     assert "is finished" in train("--set=model.type=hmm", "--resume").err
