@@ -13,7 +13,6 @@ from scripts.bench import (
     layer,
     lifecycle,
     models,
-    one_line,
     speed,
     transformer,
     trust,
@@ -24,7 +23,7 @@ from scripts.bench.harness import CORPORA, ROOT, WORK
 PARTS = {
     module.__name__.rpartition(".")[2]: module
     for module in (
-        *(layer, speed, commands, accuracy, classical, models, vectors, one_line, curve),
+        *(layer, speed, commands, accuracy, classical, models, vectors, curve),
         *(transformer, distilled, trust, lifecycle),
     )
 }

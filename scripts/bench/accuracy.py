@@ -9,6 +9,7 @@ from scripts.bench.harness import peer, peer_score, run, table, train
 SEEDS = {"conll2003": 3, "ewt": 3, "resume": 3} | dict.fromkeys(
     ["conll2000", "wnut17", "ncbi-disease", "uner-chinese", "skillspan"], 1
 )
+_UNTUNED = "train.outside_bias=0"  # CRFsuite gets no such tuning on dev
 _PLAIN_LABELS = ("ewt",)
 
 
@@ -20,7 +21,9 @@ def measure() -> dict[str, str]:
         dev = inputs.two_columns(corpus, "dev", scheme)
         assert whole and test
         config = inputs.config_of(corpus)
-        runs = [train(config, corpus, f"train.seed={seed}") for seed in range(1, seeds + 1)]
+        runs = [
+            train(config, corpus, f"train.seed={seed}", _UNTUNED) for seed in range(1, seeds + 1)
+        ]
         scores = [score["test"] for _, score in runs]
         each = f" ({', '.join(f'{score:.2f}' for score in scores)})" * (seeds > 1)
         tenth = inputs.sample(whole)
@@ -30,7 +33,7 @@ def measure() -> dict[str, str]:
             f"data.test={test}",
             "data.tag_column=",
         ]
-        _, small = train(config, "tenth", *files)
+        _, small = train(config, "tenth", *files, _UNTUNED)
         theirs = []
         for path in (whole, tenth):
             run(*peer("CRFsuite"), "train", path, "CRFsuite", 0)

@@ -1,25 +1,20 @@
 """The models with pretrained vectors: scores, training time, and tagging speed."""
 
-from statistics import mean
-
 from scripts.bench import inputs
 from scripts.bench.harness import TAGGER, WORK, folder_size, peer, run, table, train, typical
 from scripts.bench.speed import CORPUS
 
 _CORPORA = (CORPUS, "ewt", "resume", "wnut17")
-_SEEDS = (3, 2, 1)  # the first seed's model is the one that stays
 
 
 def measure() -> dict[str, str]:
     rows = []
-    for name in (f"{corpus}-vectors" for corpus in _CORPORA):
-        runs = [train(inputs.config_of(name), name, f"train.seed={seed}") for seed in _SEEDS]
-        dev, test = ([scores[part] for _, scores in reversed(runs)] for part in ("dev", "test"))
-        figure = f"**{mean(test):.2f}** ({', '.join(f'{score:.2f}' for score in test)})"
-        seconds = f"{mean(cost.seconds for cost, _ in runs):.0f}"
-        rows.append([name, f"{mean(dev):.2f}", figure, seconds, folder_size(name)])
+    for corpus in _CORPORA:
+        cost, scores = train(inputs.config_of(name := f"{corpus}-vectors"), name)
+        figures = f"{scores['dev']:.2f}", f"**{scores['test']:.2f}**", f"{cost.seconds:.0f}"
+        rows.append([corpus, *figures, folder_size(name)])
         print(*rows[-1], sep="  ", flush=True)
-    header = ["config", "dev", "test", "training, s", "folder, MB"]
+    header = ["corpus", "dev", "test", "training, s", "folder, MB"]
     return {"vectors": f"{table(header, rows)}\n\n{tagging(f'{CORPUS}-vectors')}"}
 
 

@@ -90,7 +90,7 @@ BOMB = "".join(f"k{n}: &k{n} [{f'*k{n - 1},' * 9 if n else 'x'}]\n" for n in ran
         (DATA + "train:\n  epochs: 0", r"yaml:4: train.epochs cannot be \"0\""),
         (DATA + "train:\n  epochs: 2.5", r"yaml:4: train.epochs"),
         (DATA + "train:\n  lr: inf", r"yaml:4: train.lr"),
-        (DATA + "model:\n  encoder: lstm", r"yaml:4: model.encoder.*'bilstm' or 'none'"),
+        (DATA + "model:\n  encoder: lstm", r"yaml:4: model.encoder.*'bilstm', 'none' or"),
         (DATA + "  tag_column: 0", r"yaml:3: .*count from 1"),
         (DATA + "  encoding: rot13", r"yaml:3: .*not a text encoding"),
         (DATA + "  dev: lost.conll", r"yaml:3: there is no file .*lost.conll"),

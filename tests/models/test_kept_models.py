@@ -31,10 +31,11 @@ def test_it_predicts_as_it_did_and_can_be_inspected(run, folder):
 
 def test_every_type_is_kept_in_this_format():
     cards = (KEPT / f"version{FORMAT_VERSION}").glob("*/model.json")
-    assert {json.loads(card.read_text())["type"] for card in cards} == {"neural", "linear", "hmm"}
+    kept = {json.loads(card.read_text())["type"] for card in cards}
+    assert kept == {"neural", "transformer", "linear", "hmm"}
 
 
-@pytest.mark.parametrize("kind", ["neural", "linear", "hmm", "vectors"])
+@pytest.mark.parametrize("kind", ["neural", "linear", "hmm", "vectors", "transformer"])
 def test_any_file_cut_short_gives_an_error_and_no_traceback(run, kind):
     for path in sorted((KEPT / "version1" / kind).iterdir()):
         copy = Path(shutil.copytree(path.parent, f"{path.name}.copy"))
