@@ -6,15 +6,16 @@ from pathlib import Path
 from tagger.errors import Notify, TaggerError
 
 VARIABLE = "TAGGER_MODEL"
+OWN_FOLDER = Path(".tagger")  # for what is kept between commands
 
-_POINTER = Path(".tagger", "last-run")
+_POINTER = OWN_FOLDER / "last-run"
 
 
 def own_folder() -> Path:
-    """For what is kept between commands. It is made if need be, and git ignores it."""
-    _POINTER.parent.mkdir(exist_ok=True)
-    (_POINTER.parent / ".gitignore").write_text("*\n")
-    return _POINTER.parent
+    """To write into. It is made if need be, and git ignores it."""
+    OWN_FOLDER.mkdir(exist_ok=True)
+    (OWN_FOLDER / ".gitignore").write_text("*\n")
+    return OWN_FOLDER
 
 
 def remember(folder: Path, notify: Notify) -> None:

@@ -37,6 +37,9 @@ class Counts(NamedTuple):
     start: Floats  # (K,)
     end: Floats  # (K,)
 
+    def minus(self, other: "Counts") -> "Counts":
+        return Counts(*(a - b for a, b in zip(self, other, strict=True)))
+
 
 class Paths(NamedTuple):
     tags: Ints  # (N,)
@@ -106,8 +109,7 @@ class Chain:
         scores = (self.emissions, *self.transitions)
         # What is never used adds nothing, even at a score of -inf.
         used = sum(np.vdot(c[c > 0], s[c > 0]) for c, s in zip(counts, scores, strict=True))
-        gradient = Counts(*(a - b for a, b in zip(self.expected_counts(), counts, strict=True)))
-        return float(self.log_partition().sum() - used), gradient
+        return float(self.log_partition().sum() - used), self.expected_counts().minus(counts)
 
     def viterbi(self) -> Paths:
         """The best path of each sentence. Among equals, lower tags win."""

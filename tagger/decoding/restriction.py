@@ -71,12 +71,11 @@ class Restriction:
         known = self.chain(chain, codes)
         return _difference(chain, known, self.states.counts(known.expected_counts()))
 
-    def token_loss(self, emissions: Floats, codes: Ints) -> tuple[Floats, Counts]:
-        """The same for a softmax at each token, which is a chain of one. Losses are (N,)."""
-        chain = Chain.of_lone_tokens(emissions)
+    def token_loss(self, chain: Chain, codes: Ints) -> tuple[Floats, Counts]:
+        """The same for a chain of lone tokens, which is a softmax at each. Losses are (N,)."""
         if self.is_path(codes):
             return self.loss(chain, codes)
-        known = chain.with_emissions(np.where(self.tags_of(codes), emissions, -np.inf))
+        known = chain.with_emissions(np.where(self.tags_of(codes), chain.emissions, -np.inf))
         return _difference(chain, known, known.expected_counts())
 
     def _states_of(self, codes: Ints) -> Bools:
@@ -98,5 +97,4 @@ class Restriction:
 
 
 def _difference(chain: Chain, known: Chain, observed: Counts) -> tuple[Floats, Counts]:
-    gradient = Counts(*(a - b for a, b in zip(chain.expected_counts(), observed, strict=True)))
-    return chain.log_partition() - known.log_partition(), gradient
+    return chain.log_partition() - known.log_partition(), chain.expected_counts().minus(observed)

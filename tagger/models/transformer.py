@@ -16,6 +16,7 @@ from tagger.errors import TaggerError, some
 from tagger.features.pieces import WIDEST, Cutter, Window
 from tagger.models.base import Parts
 from tagger.models.neural import transitions_of
+from tagger.nn.transfer import weights_of
 from tagger.nn.transformer import TransformerNetwork, keeps_apart, scores, sees_ahead
 from tagger.parallel import available_cores
 from tagger.sentence import Sentence
@@ -92,10 +93,6 @@ def encoder_in(parts: Parts) -> tuple[Cutter, Any]:
 def parts_of(cutter: Cutter, network: TransformerNetwork) -> Parts:
     fields = {"encoder": hub.config_of(network.encoder), "pieces": cutter.to_json()}
     return Parts(fields, weights_of(network))
-
-
-def weights_of(network: torch.nn.Module) -> dict[str, Floats]:
-    return {name: tensor.numpy() for name, tensor in network.state_dict().items()}
 
 
 def digest_of(network: torch.nn.Module) -> str:

@@ -1,4 +1,4 @@
-"""The training loss, which the chain engine computes, as a step that autograd can follow."""
+"""The head of a network, and its loss: the chain engine computes that, and autograd follows."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -12,9 +12,15 @@ from tagger.arrays import Floats, Ints
 from tagger.chain import Chain, Counts
 from tagger.decoding.restriction import Restriction
 from tagger.nn.crf import CRF
+from tagger.tagset import TagSet
 
 _TAUGHT = 0.5  # the share of the loss that follows a teacher
 _TEMPERATURE = 2.0
+
+
+def crf_for(tagset: TagSet) -> CRF:
+    pairs, start, end = tagset.allowed()
+    return CRF(len(tagset), allowed_transitions=pairs, allowed_start=start, allowed_end=end)
 
 
 def summed_loss(
@@ -30,11 +36,12 @@ def summed_loss(
     With a teacher's chain, a share of it is the cross-entropy to that chain instead.
     """
     emissions = scores.numpy(force=True)
-    chain = Chain.of_lone_tokens(emissions) if crf is None else crf.chain(emissions, offsets)
     if crf is None:
-        losses, gradient = restriction.token_loss(emissions, codes)
+        chain = Chain.of_lone_tokens(emissions)
+        losses, gradient = restriction.token_loss(chain, codes)
         inputs: tuple[Tensor, ...] = (scores,)
     else:
+        chain = crf.chain(emissions, offsets)
         losses, gradient = restriction.loss(chain, codes)
         inputs = (scores, crf.transitions, crf.start_transitions, crf.end_transitions)
     value = losses.sum()

@@ -10,8 +10,7 @@ from tagger.decoding.restriction import Restriction
 from tagger.features.batching import Batch
 from tagger.features.vocabulary import Vocabulary
 from tagger.nn.bilstm import BiLSTM
-from tagger.nn.crf import CRF
-from tagger.nn.loss import summed_loss
+from tagger.nn.loss import crf_for, summed_loss
 from tagger.nn.words import WordEncoder
 from tagger.tagset import TagSet
 
@@ -32,9 +31,7 @@ class Network(nn.Module):
         self.words = WordEncoder(vocabulary, config.word_size, config.character_filters)
         self.lstm = BiLSTM(self.words.size, config.units) if config.encoder == "bilstm" else None
         self.output = nn.Linear(2 * config.units if self.lstm else self.words.size, len(tagset))
-        pairs, start, end = tagset.allowed()
-        crf = CRF(len(tagset), allowed_transitions=pairs, allowed_start=start, allowed_end=end)
-        self.crf = crf if config.head == "crf" else None
+        self.crf = crf_for(tagset) if config.head == "crf" else None
         self._restriction = Restriction(tagset)
 
     def forward(

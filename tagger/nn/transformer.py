@@ -11,7 +11,7 @@ from torch.utils.checkpoint import checkpoint
 
 from tagger.arrays import Floats, offsets_of, rows_of
 from tagger.features.pieces import Window
-from tagger.nn.crf import CRF
+from tagger.nn.loss import crf_for
 from tagger.tagset import TagSet
 
 _BATCH = 1024  # pieces, with the padding; more would only leave the processor's cache
@@ -25,9 +25,7 @@ class TransformerNetwork(nn.Module):
         super().__init__()
         self.encoder = encoder
         self.output = nn.Linear(encoder.config.hidden_size, len(tagset))
-        pairs, start, end = tagset.allowed()
-        crf = CRF(len(tagset), allowed_transitions=pairs, allowed_start=start, allowed_end=end)
-        self.crf = crf if has_crf else None
+        self.crf = crf_for(tagset) if has_crf else None
 
     def forward(self, windows: Sequence[Window]) -> Tensor:
         """The scores (tokens, tags)."""

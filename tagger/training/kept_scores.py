@@ -12,7 +12,7 @@ import safetensors.numpy
 
 from tagger.arrays import Floats
 from tagger.errors import TaggerError
-from tagger.last_run import own_folder
+from tagger.last_run import OWN_FOLDER, own_folder
 from tagger.models import folder as model_folder
 from tagger.models.base import Model
 from tagger.sentence import Sentence
@@ -43,7 +43,7 @@ def _kept_or_scored(teacher: Teacher, sentences: list[Sentence]) -> Floats:
     text = json.dumps([teacher.digest, teacher.tagset.names, teacher.tagset.scheme.name, read])
     name = f"{hashlib.sha256(text.encode()).hexdigest()}.safetensors"
     with suppress(OSError, KeyError, StopIteration, safetensors.SafetensorError):
-        kept = safetensors.numpy.load((own_folder() / "teachers" / name).read_bytes())
+        kept = safetensors.numpy.load((OWN_FOLDER / "teachers" / name).read_bytes())
         return kept[_checksum_of(next(iter(kept.values())))]  # a damaged file is made again
     emissions = teacher.model.chain(sentences).emissions.astype(np.float32)
     with suppress(OSError, TaggerError):  # in a read-only folder, the teacher works each time

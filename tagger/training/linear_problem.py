@@ -99,7 +99,7 @@ class LinearProblem:
                 for total, part in zip(self._transitions(gradient), counts[1:], strict=True):
                     total += part
             else:
-                losses, counts = self._restriction.token_loss(scores, codes)
+                losses, counts = self._restriction.token_loss(Chain.of_lone_tokens(scores), codes)
             add_to_weights(features, *self._support, counts.emissions, gradient)
             loss += losses.sum()
         return loss, gradient

@@ -20,10 +20,10 @@ from tagger.decoding.restriction import Restriction
 from tagger.features.batching import Batch, TrainingSet
 from tagger.features.vocabulary import Vocabulary
 from tagger.models.base import Parts
-from tagger.models.neural import NeuralModel, Weights, vocabulary_of
+from tagger.models.neural import NeuralModel, vocabulary_of
 from tagger.nn.export import word_graph, word_vectors
 from tagger.nn.network import Network
-from tagger.nn.transfer import carry_over
+from tagger.nn.transfer import carry_over, weights_of
 from tagger.parallel import available_cores
 from tagger.training import distributed
 from tagger.training.adam import RowAdam
@@ -115,7 +115,7 @@ class NeuralTrainer:
     def model(self, averaged: Averaged) -> NeuralModel:
         network = self._network_of(averaged)
         words = partial(word_vectors, network)
-        return NeuralModel(self._tagset, self._vocabulary, _weights(network), words)
+        return NeuralModel(self._tagset, self._vocabulary, weights_of(network), words)
 
     def parts(self, averaged: Averaged) -> Parts:
         network, vocabulary = self._network_of(averaged), self._vocabulary
@@ -123,7 +123,7 @@ class NeuralTrainer:
         tables, indices = vocabulary.pretrained.parts()
         return Parts(
             vocabulary.to_json() | ({"vectors": tables} if tables else {}),
-            {**_weights(network), **indices},
+            {**weights_of(network), **indices},
             word_graph(network, example),
             vocabulary.pretrained.file,
         )
@@ -207,10 +207,6 @@ def _grads(tensors: list[Tensor] | list[torch.nn.Parameter]) -> list[Tensor]:
 
 def _flat(tensors: list[Tensor]) -> Floats:
     return np.concatenate([tensor.numpy() for tensor in tensors], axis=None)
-
-
-def _weights(network: Network) -> Weights:
-    return {name: tensor.numpy() for name, tensor in network.state_dict().items()}
 
 
 @contextmanager

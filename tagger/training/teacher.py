@@ -33,9 +33,8 @@ def with_teacher(corpus: Corpus, config: Config, notify: Notify, say: Notify) ->
         return corpus
     name, teacher = name_of(source), _open(source, corpus, config, notify)
     places = _places(name, teacher.tagset, corpus.card.tagset, notify)
-    tokens = sum(len(sentence.tokens) for sentence in corpus.train + corpus.unlabelled)
-    say(f"teacher: {name}, for {counted(tokens, 'token')}")
-    with token_bar("teacher", tokens, say) as bar:
+    say(f"teacher: {name}, for {counted(corpus.tokens, 'token')}")
+    with token_bar("teacher", corpus.tokens, say) as bar:
 
         def scored(sentences: Sequence[Sentence]) -> Iterator[Floats]:
             for emissions in kept_scores(teacher, sentences):
