@@ -13,6 +13,7 @@ from scripts.bench import (
     layer,
     lifecycle,
     models,
+    one_line,
     speed,
     transformer,
     trust,
@@ -23,7 +24,7 @@ from scripts.bench.harness import CORPORA, ROOT, WORK
 PARTS = {
     module.__name__.rpartition(".")[2]: module
     for module in (
-        *(layer, speed, commands, accuracy, classical, models, vectors, curve),
+        *(layer, speed, commands, accuracy, classical, models, vectors, one_line, curve),
         *(transformer, distilled, trust, lifecycle),
     )
 }

@@ -67,8 +67,32 @@ def train(config: Path, name: str, *settings: str) -> tuple[Cost, dict[str, floa
     """Train into the folder `name`. Return the cost, and the dev and test scores."""
     overrides = (f"--set={setting}" for setting in (f"output={name}", *settings))
     cost = run(TAGGER, "train", config, "--force", *overrides)
+    return cost, scores_of(name)
+
+
+def scores_of(name: str) -> dict[str, float]:
     metrics = json.loads((WORK / name / "metrics.json").read_text("utf-8"))
-    return cost, {part: headline(report) for part, report in metrics.items()}
+    return {part: headline(report) for part, report in metrics.items()}
+
+
+class SeededRuns(NamedTuple):
+    """Means over seeds, as cells of a table."""
+
+    dev: str
+    test: str  # with each seed's score, if there are several
+    seconds: str
+
+    @classmethod
+    def of(cls, config: Path, name: str, seeds: int) -> "SeededRuns":
+        """Seed 1 runs last, so that its model stays."""
+        runs = [train(config, name, f"train.seed={seed}") for seed in range(seeds, 0, -1)][::-1]
+        dev, test = ([scores[part] for _, scores in runs] for part in ("dev", "test"))
+        each = f" ({', '.join(f'{score:.2f}' for score in test)})" * (seeds > 1)
+        return cls(
+            f"{statistics.mean(dev):.2f}",
+            f"**{statistics.mean(test):.2f}**{each}",
+            f"{statistics.mean(cost.seconds for cost, _ in runs):.0f}",
+        )
 
 
 def folder_size(name: str) -> str:

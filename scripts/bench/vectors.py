@@ -1,17 +1,17 @@
 """The models with pretrained vectors: scores, training time, and tagging speed."""
 
 from scripts.bench import inputs
-from scripts.bench.harness import TAGGER, WORK, folder_size, peer, run, table, train, typical
+from scripts.bench.harness import TAGGER, WORK, SeededRuns, folder_size, peer, run, table, typical
 from scripts.bench.speed import CORPUS
 
 _CORPORA = (CORPUS, "ewt", "resume", "wnut17")
+_SEEDS = 3
 
 
 def measure() -> dict[str, str]:
     rows = []
     for corpus in _CORPORA:
-        cost, scores = train(inputs.config_of(name := f"{corpus}-vectors"), name)
-        figures = f"{scores['dev']:.2f}", f"**{scores['test']:.2f}**", f"{cost.seconds:.0f}"
+        figures = SeededRuns.of(inputs.config_of(name := f"{corpus}-vectors"), name, _SEEDS)
         rows.append([corpus, *figures, folder_size(name)])
         print(*rows[-1], sep="  ", flush=True)
     header = ["corpus", "dev", "test", "training, s", "folder, MB"]

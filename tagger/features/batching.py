@@ -8,14 +8,12 @@ import numpy as np
 
 from tagger.arrays import Ints, offsets_of, rows_of
 from tagger.chain import Chain
+from tagger.features.hiding import Hiding
 from tagger.features.vocabulary import Encoded, Vocabulary, number_forms
 from tagger.sentence import Sentence
 from tagger.tagset import TagSet
 
 _LENGTH_JITTER = 0.1  # so that a sentence has other companions in each epoch
-_BIGRAM_FORGETTING = 10  # a rare bigram gives away its sentence, and teaches nothing
-_TELLING = ("bigram", "before", "after")  # the views that are forgotten like bigrams
-_PRETRAINED_FORGETTING = 4  # a rare word is better known by its pretrained vector
 
 
 class Batch(NamedTuple):
@@ -55,11 +53,8 @@ class TrainingSet:
         self._offsets, self._codes = offsets_of(len(s.tokens) for s in sentences), codes
         lookups = self._forms.lookups
         form_counts = np.repeat(np.bincount(self._ids), lookups.shape[1])
-        self._counts = np.bincount(lookups.ravel(), form_counts, vocabulary.size)
-        of_words = _PRETRAINED_FORGETTING if vocabulary.pretrained.width else 1
-        self._forgetting = np.array(
-            [_BIGRAM_FORGETTING if v.endswith(_TELLING) else of_words for v in vocabulary.views]
-        )
+        counts = np.bincount(lookups.ravel(), form_counts, vocabulary.size)
+        self._hiding = Hiding(vocabulary, counts.astype(np.float64))
 
     def with_swapped_mentions(
         self, share: float, tagset: TagSet, random: np.random.Generator
@@ -87,15 +82,10 @@ class TrainingSet:
     def batch(self, sentences: Ints, random: np.random.Generator) -> Batch:
         positions = rows_of(self._offsets, sentences)
         used, ids = np.unique(self._ids[positions], return_inverse=True)
-        lookups, characters, pretrained = self._forms
-        lookups = lookups[used]
-        # Rare values often stand in for unknown ones, which teaches the model to do without.
-        chance = self._forgetting / (self._forgetting + self._counts[lookups])
-        is_forgotten = random.random(lookups.shape) < chance
-        lookups = np.where(is_forgotten, np.arange(lookups.shape[1]), lookups)
-        rows, local = np.unique(lookups, return_inverse=True)
+        forms = self._hiding.applied(Encoded._make(part[used] for part in self._forms), random)
+        rows, local = np.unique(forms.lookups, return_inverse=True)
+        forms = forms._replace(lookups=local.reshape(forms.lookups.shape))
         offsets = offsets_of((self._offsets[sentences + 1] - self._offsets[sentences]).tolist())
-        forms = Encoded(local.reshape(lookups.shape), characters[used], pretrained[used])
         teaching = self._teaching
         if teaching is not None:
             emissions = teaching.emissions[self._origins[positions]]

@@ -8,6 +8,7 @@ from torch.nn import functional
 from tagger.config import ModelConfig
 from tagger.decoding.restriction import Restriction
 from tagger.features.batching import Batch
+from tagger.features.hiding import dropout_mask
 from tagger.features.vocabulary import Vocabulary
 from tagger.nn.bilstm import BiLSTM
 from tagger.nn.loss import crf_for, summed_loss
@@ -15,7 +16,7 @@ from tagger.nn.words import WordEncoder
 from tagger.tagset import TagSet
 
 _TABLE_SCALE = 0.2
-_PRETRAINED_DROPOUT = 0.25
+_INPUT_DROPOUT = 2 / 3  # relative: much of the input is hidden already
 _BLANKED_TOKENS = 0.05  # these must be tagged from their context alone
 
 
@@ -44,12 +45,8 @@ class Network(nn.Module):
         self, rows: Tensor, batch: Batch, dropout: float, random: np.random.Generator
     ) -> Tensor:
         """The summed negative log-likelihood. `rows` is `table[batch.rows]`."""
-        lookups, characters, pretrained = map(torch.from_numpy, batch.forms)
-        pretrained = pretrained * _mask(
-            len(lookups), pretrained.shape[1], _PRETRAINED_DROPOUT, random
-        )
-        vectors = self.words(rows, lookups, characters, pretrained)
-        vectors = vectors * _mask(len(vectors), vectors.shape[1], dropout, random)
+        vectors = self.words(rows, *map(torch.from_numpy, batch.forms))
+        vectors = _dropped(vectors, _INPUT_DROPOUT * dropout, random)
         if self.lstm is None:
             scores = functional.embedding(torch.from_numpy(batch.ids), self._project(vectors))
         else:
@@ -58,12 +55,7 @@ class Network(nn.Module):
             states = self.lstm(
                 self._project(functional.pad(vectors, (0, 0, 0, 1))), ids, batch.offsets
             )
-            # One mask for a whole sentence, so that a unit cannot be read off its neighbours.
-            lengths = torch.from_numpy(np.diff(batch.offsets))
-            mask = _mask(len(lengths), states.shape[1], dropout, random).repeat_interleave(
-                lengths, 0
-            )
-            scores = self.output(states * mask)
+            scores = self.output(_dropped(states, dropout, random))
         return summed_loss(
             scores, self.crf, self._restriction, batch.codes, batch.offsets, batch.teaching
         )
@@ -73,7 +65,5 @@ class Network(nn.Module):
         return projected
 
 
-def _mask(rows: int, columns: int, dropout: float, random: np.random.Generator) -> Tensor:
-    """Drawn from the batch's own generator, so that threads cannot change the result."""
-    kept = random.random((rows, columns), np.float32) >= dropout
-    return torch.from_numpy(kept * np.float32(1 / (1 - dropout)))
+def _dropped(values: Tensor, dropout: float, random: np.random.Generator) -> Tensor:
+    return values * torch.from_numpy(dropout_mask(values.shape, dropout, random))

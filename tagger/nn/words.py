@@ -9,6 +9,7 @@ from torch.nn import functional
 from tagger.features.vocabulary import PADDING, RESERVED_CHARACTERS, Vocabulary
 
 _CHARACTER_SIZE = 24
+_CHARACTER_SCALE = 0.5  # at first, so that the tanh is not saturated
 _WINDOW = 3
 _PRETRAINED_SIZE = 128
 _PRETRAINED_SCALE = 0.2
@@ -21,6 +22,7 @@ class WordEncoder(nn.Module):
         self.size = word_size + filters + _PRETRAINED_SIZE * bool(width)
         characters = RESERVED_CHARACTERS + len(vocabulary.characters)
         self.characters = nn.Embedding(characters, _CHARACTER_SIZE, padding_idx=PADDING)
+        self.characters.weight.data *= _CHARACTER_SCALE
         self.convolution = nn.Linear(_WINDOW * _CHARACTER_SIZE, filters)
         self.pretrained = nn.Linear(width, _PRETRAINED_SIZE) if width else None
         windows = torch.arange(vocabulary.width).unfold(0, _WINDOW, 1).contiguous()

@@ -20,7 +20,10 @@ F = np.float32
 
 
 class RowAdam:
-    """Updates `weights` (rows, columns) in place."""
+    """Updates `weights` (rows, columns) in place.
+
+    Step `t` keeps `(1 - 1 / t) ** averaging` of the average, so its span grows with the run.
+    """
 
     def __init__(self, weights: Floats, momentum: float, decay: float, averaging: float) -> None:
         self._settings = (momentum, decay, averaging)
@@ -42,7 +45,7 @@ class RowAdam:
 
     def average(self) -> Floats:
         weights, _, _, average, updated, steps = self.state.values()
-        remaining = self._settings[2] ** (steps - updated)
+        remaining = (updated / steps.clip(min=1)) ** self._settings[2]
         return weights + (average - weights) * remaining[:, None].astype(F)  # type: ignore[no-any-return]
 
 
@@ -64,13 +67,15 @@ def _update(
 ) -> None:
     size = F(rate / (1 - momentum**step))
     unbias = F(1 / math.sqrt(1 - _SQUARE_DECAY**step))
+    newest = F(1 - (1 - 1 / step) ** averaging)
     for r in range(len(rows)):
         row = rows[r]
         gap = step - updated[row]
+        keep_a = F((updated[row] / max(1, step - 1)) ** averaging)
         updated[row] = step
         w, m, v, a, g = weights[row], mean[row], square[row], average[row], gradient[r]
         keep_m, keep_v = F(momentum**gap), F(_SQUARE_DECAY**gap)
-        keep_w, keep_a = F((1 - rate * decay) ** gap), F(averaging ** (gap - 1))
+        keep_w = F((1 - rate * decay) ** gap)
         for j in range(len(w)):
             scaled = F(scale) * g[j]
             # The tiny terms keep idle moments out of the denormal range, where arithmetic crawls.
@@ -79,4 +84,4 @@ def _update(
         for j in range(len(w)):
             before = w[j] + (a[j] - w[j]) * keep_a
             w[j] = keep_w * w[j] - size * m[j] / (np.sqrt(v[j]) * unbias + F(_EPSILON))
-            a[j] = before + F(1 - averaging) * (w[j] - before)
+            a[j] = before + newest * (w[j] - before)

@@ -32,7 +32,8 @@ from tagger.training.corpus import Corpus, digest
 from tagger.training.schedule import SHARDS, Schedule
 from tagger.training.team import Team
 
-_WEIGHT_DECAY = 0.05
+_WEIGHT_DECAY = 0.1
+_AVERAGING = 6.0  # the weights in the average are a seventh of the run old
 _TABLE_RATE = 2.0  # relative: a row gets far fewer updates than a dense weight
 _LONGEST_GRADIENT = 0.25  # of the mean loss a token
 
@@ -81,7 +82,7 @@ class NeuralTrainer:
         # As views of one vector, all dense weights are a single row for the optimiser.
         dense = parameters_to_vector(self._parameters).detach()
         vector_to_parameters(dense, self._parameters)
-        settings = (_WEIGHT_DECAY, schedule.averaging)
+        settings = (_WEIGHT_DECAY, _AVERAGING)
         self._optimisers = {
             "dense": RowAdam(dense.numpy()[None], 0.9, *settings),
             "table": RowAdam(self._network.table.numpy(), 0.0, *settings),

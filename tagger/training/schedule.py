@@ -12,12 +12,14 @@ SHARDS = 2
 
 # Small corpora need more passes and smaller steps than one of this size, and large ones fewer.
 _TYPICAL_TOKENS = 200_000
-_TYPICAL_EPOCHS = 16
+_TYPICAL_EPOCHS = 24
 _TYPICAL_BATCH = 800
 _TYPICAL_DROPOUT = 0.3
 _RATE = 4e-3
+_RATE_WITH_VECTORS = 2e-3
+_LAST_RATE = 0.5  # of the peak: weights that still wander have a better average
 _FINE_TUNING = 0.5  # of the rate and the epochs, since much of a trained model is to be kept
-_SWAPPED = 0.3
+_SWAPPED = 0.15
 _MOST_EPOCHS = 60
 _WARM_UP_STEPS = 100
 
@@ -36,6 +38,7 @@ class Schedule:
     lr: float  # at its peak
     dropout: float
     swap_mentions: float  # the share of the entities that are replaced in each epoch
+    last_rate: float = 0.0  # as a share of the peak
 
     @classmethod
     def fit(
@@ -61,13 +64,11 @@ class Schedule:
         dropout = config.dropout
         if dropout is None:
             # The less text, the sooner it is learned by heart. A character is about half a word.
-            halvings = -math.log2(size / 2 if is_characters else size)
+            halvings = 0 if has_vectors else -math.log2(size / 2 if is_characters else size)
             dropout = round(_TYPICAL_DROPOUT + 0.1 * min(2, max(0, halvings)), 2)
-        rate = config.lr or share * _RATE
-        swapped = config.swap_mentions
-        if swapped is None:
-            swapped = _SWAPPED if has_vectors and not is_characters else 0.0
-        return cls(epochs, patience, batch, steps, rate, dropout, swapped)
+        rate = config.lr or share * (_RATE_WITH_VECTORS if has_vectors else _RATE)
+        swapped = _SWAPPED if config.swap_mentions is None else config.swap_mentions
+        return cls(epochs, patience, batch, steps, rate, dropout, swapped, _LAST_RATE)
 
     @classmethod
     def for_transformer(cls, config: TrainConfig, tokens: int) -> "Schedule":
@@ -87,16 +88,12 @@ class Schedule:
     def steps(self) -> int:
         return self.epochs * self.steps_per_epoch
 
-    @property
-    def averaging(self) -> float:
-        """The decay of the weights' moving average, which spans a small part of the run."""
-        return 1 - 1 / min(200, max(1, self.steps / 20))
-
     def rate(self, epoch: int, done: int, parts: int) -> float:
         """Up in a line, then down in a line. `done` of this epoch's `parts` are behind."""
         progress = (epoch - 1 + (done + 1) / (parts + 1)) / self.epochs
         warm_up = min(0.1, _WARM_UP_STEPS / self.steps)
-        return self.lr * min(progress / warm_up, (1 - progress) / (1 - warm_up))
+        left = (1 - progress) / (1 - warm_up)
+        return self.lr * min(progress / warm_up, self.last_rate + (1 - self.last_rate) * left)
 
     def require_finite(self, value: float, epoch: int) -> None:
         if not math.isfinite(value):

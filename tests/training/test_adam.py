@@ -9,17 +9,17 @@ def follow(momentum, decay, chosen_rows):
     random = np.random.default_rng(0)
     weights = random.normal(size=(5, 9)).astype(np.float32)
     parameter = torch.tensor(weights, requires_grad=True)
-    ours = RowAdam(weights, momentum, decay, averaging=0.9)
+    ours = RowAdam(weights, momentum, decay, averaging=3.0)
     theirs = torch.optim.AdamW([parameter], 0.01, (momentum, 0.98), weight_decay=decay)
-    average = weights.copy()
-    for _ in range(40):
+    average = 0
+    for step in range(1, 41):
         rows = chosen_rows(random)
         gradient = random.normal(size=(len(rows), 9)).astype(np.float32)
         ours.step(rows, gradient, scale=0.5, rate=0.01)
         parameter.grad = torch.zeros(5, 9)
         parameter.grad[rows] = 0.5 * torch.from_numpy(gradient)
         theirs.step()
-        average += 0.1 * (parameter.detach().numpy() - average)
+        average += (step**3 - (step - 1) ** 3) / 40**3 * parameter.detach().numpy()
     np.testing.assert_allclose(weights, parameter.detach(), atol=1e-5)
     np.testing.assert_allclose(ours.average(), average, atol=1e-5)
 

@@ -18,11 +18,13 @@ def test_few_long_sentences_get_the_steps_that_they_can_make_and_more_epochs():
     assert long.steps_per_epoch == 2 and long.epochs > 2 * short.epochs
 
 
-def test_the_rate_rises_to_the_config_and_falls_to_zero():
-    schedule = Schedule.fit(TrainConfig(epochs=2, lr=0.5), 1000, 100, False)
-    assert [schedule.rate(*at, 19) for at in ((1, 1), (1, 3), (2, 1), (2, 18))] == pytest.approx(
-        [0.25, 0.5, 0.25, 0.5 / 36]
-    )
+def test_the_rate_rises_to_the_config_and_falls_to_zero_for_a_transformer_or_else_to_half():
+    config = TrainConfig(epochs=2, lr=0.5)
+    places = ((1, 1), (1, 3), (2, 1), (2, 18))
+    schedules = Schedule.for_transformer(config, 1000), Schedule.fit(config, 1000, 100, False)
+    to_zero, to_half = ([schedule.rate(*at, 19) for at in places] for schedule in schedules)
+    assert to_zero == pytest.approx([0.25, 0.5, 0.25, 0.5 / 36])
+    assert to_half == pytest.approx([0.25, 0.5, 0.375, 0.25 + 0.25 / 36])
 
 
 def test_early_stopping_waits_out_zeros_and_keeps_the_later_of_equals():
