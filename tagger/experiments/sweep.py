@@ -63,8 +63,8 @@ def _folder(grid: Grid, stem: str, mode: Mode) -> Path:
             obstacle = "the output is taken, and not by a sweep. Name another."
         elif not (named and mode is Mode.REPLACE) and (run := next(outdated, None)):
             obstacle = (
-                f"{run.name} was trained with other settings or data. Name another output, or "
-                "replace such runs with --force."
+                f"{run.name} was trained with other settings or data, or by an earlier tagger. "
+                "Name another output, or replace such runs with --force."
             )
         else:
             return folder

@@ -17,6 +17,8 @@ from tagger.models.folder import CARD
 
 _LIBRARIES = ("tagger", "numpy", "numba", "torch", "onnxruntime", "seqeval")
 _FOR_HUB = ("transformers", "tokenizers")
+# Raise it when a config comes to train another BiLSTM, so that old and new runs are never mixed.
+_RECIPE = 2
 
 
 def provenance(config: Config) -> dict[str, Any]:
@@ -24,6 +26,8 @@ def provenance(config: Config) -> dict[str, Any]:
     versions = _versions(_LIBRARIES + _FOR_HUB * bool(_sources(config)))
     checksums = _checksums(config)
     settings = config.model_dump(mode="json", exclude={"output"})
+    if config.model.kind == "neural":
+        settings["recipe"] = _RECIPE
     text = json.dumps(settings | {"files": list(checksums.values())})
     for path, checksum in checksums.items():
         text = text.replace(json.dumps(path), checksum)

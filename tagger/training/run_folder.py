@@ -119,7 +119,8 @@ class RunFolder:
         if mode is Mode.RESUME and not self.fits(origin):
             before = (self.origin or origin)["sha256"]
             changed = [p for p, own in origin["sha256"].items() if before.get(p, own) != own]
-            what = printable(short_name(Path(changed[0]))) if changed else "the config"
+            what = "the config, or the way that tagger trains,"
+            what = printable(short_name(Path(changed[0]))) if changed else what
             raise TaggerError(
                 f"{name}: {what} has changed since this run started, so it cannot go on. Undo the "
                 "change, name another output, or start afresh with --force."

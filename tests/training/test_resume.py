@@ -101,7 +101,10 @@ def test_resume_refuses_other_data_and_other_settings(train, monkeypatch):
     with monkeypatch.context() as patch:
         fail_at(patch, neural.NeuralTrainer, "run_epoch", 2, KeyboardInterrupt)
         train()
-    assert "the config has changed" in train("--resume", "--set", "train.seed=2").err
+    assert "the config, or the way" in train("--resume", "--set", "train.seed=2").err
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("tagger.training.provenance._RECIPE", 0)
+        assert "the way that tagger trains, has changed" in train("--resume").err
     text = Path("t.conll").read_bytes()
     Path("t.conll").write_bytes(text + b"\nx\tO\n")
     assert "t.conll has changed" in train("--resume").err
