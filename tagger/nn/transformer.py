@@ -1,12 +1,14 @@
 """A pretrained transformer under the same head as the BiLSTM."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
+from torch.overrides import TorchFunctionMode
 from torch.utils.checkpoint import checkpoint
 
 from tagger.arrays import Floats, offsets_of, rows_of
@@ -17,6 +19,7 @@ from tagger.tagset import TagSet
 _BATCH = 1024  # pieces, with the padding; more would only leave the processor's cache
 _PADDING = 64  # pieces that are cheaper to pad than to start another batch for
 _KEPT = 4096  # in a larger training step, activations are computed again instead of kept
+_HAS_ONEDNN = torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
 _NEVER = -30.0  # the log-probability of an empty group
 
 
@@ -44,6 +47,17 @@ class Regrouping(nn.Module):
         return (logits.softmax(1) @ self._members).log().clamp(min=_NEVER)
 
 
+class _OneDnnProducts(TorchFunctionMode):
+    """Linear layers in oneDNN: on AMD with AVX-512, torch's default, MKL, has half its speed."""
+
+    def __torch_function__(
+        self, func: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None
+    ) -> Any:
+        if func is functional.linear and not kwargs and _HAS_ONEDNN:
+            return func(args[0].to_mkldnn(), *args[1:]).to_dense()
+        return func(*args, **(kwargs or {}))
+
+
 def outputs(encoder: Any, head: nn.Module, windows: Sequence[Window]) -> Tensor:
     """What the encoder and then the head give for each tagged token, in the windows' order."""
     batches = list(_batches(windows))
@@ -61,7 +75,7 @@ def outputs(encoder: Any, head: nn.Module, windows: Sequence[Window]) -> Tensor:
 
 def scores(encoder: Any, head: nn.Module, windows: Sequence[Window], threads: int) -> Floats:
     """For tagging. In float32, since bf16's rounding would make tags depend on the batch."""
-    with torch.inference_mode(), using_threads(threads):
+    with torch.inference_mode(), using_threads(threads), _OneDnnProducts():
         return outputs(encoder, head, windows).numpy()
 
 
