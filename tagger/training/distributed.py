@@ -1,10 +1,12 @@
 """Training under torchrun: each process takes a shard of every step."""
 
+import gc
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 from typing import Any, TypeVar
 
+import torch.distributed.nn  # noqa: F401 (a later import would keep the group in default arguments)
 from torch import Tensor, distributed, nn
 from torch.nn.parallel import DistributedDataParallel
 
@@ -36,6 +38,8 @@ def joined() -> Iterator[Processes]:
     try:
         yield Processes()
     finally:
+        # The group's threads end only with its last reference. One that outlives Python aborts it.
+        gc.collect()
         distributed.destroy_process_group()
 
 
