@@ -45,6 +45,7 @@ class TrainingSet:
         codes: Ints,
         vocabulary: Vocabulary,
         teaching: Chain | None = None,
+        reliance: float = 0,
     ) -> None:
         self._teaching = teaching
         self._origins = np.arange(len(codes))  # each token's row in it
@@ -54,12 +55,16 @@ class TrainingSet:
         lookups = self._forms.lookups
         form_counts = np.repeat(np.bincount(self._ids), lookups.shape[1])
         counts = np.bincount(lookups.ravel(), form_counts, vocabulary.size)
-        self._hiding = Hiding(vocabulary, counts.astype(np.float64))
+        self._hiding = Hiding(vocabulary, counts.astype(np.float64), reliance)
 
     def with_swapped_mentions(
         self, share: float, tagset: TagSet, random: np.random.Generator
     ) -> "TrainingSet":
-        """The same sentences, with a share of the entities replaced by others of their label."""
+        """The same sentences, with a share of the entities replaced by others of their label.
+
+        A token takes its whole form along, so the bigrams at a mention's edges are its old ones.
+        They still stood at the edge of such a mention, and so agree with the tags.
+        """
         if not share:
             return self
         first, last, labels = tagset.spans_in(self._codes)

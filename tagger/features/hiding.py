@@ -4,31 +4,39 @@ Left alone, it learns a corpus's names by heart, and little about what surrounds
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from tagger.arrays import Floats
 from tagger.features.vocabulary import PADDING, Encoded, Vocabulary
 
-# A value that occurs so often is forgotten half the time.
-_FORGETTING = 3
-_PRETRAINED_FORGETTING = 6  # a rare word is better known by its pretrained vector
+
+class _Amounts(NamedTuple):
+    forgetting: float  # a value that occurs so often is forgotten half the time
+    masked: float  # of a batch's forms; only the shape and the marks are left
+    unspelt: float  # likewise; the characters are gone
+
+
+_PLAIN = _Amounts(3, 0.05, 0.1)
+# Pretrained vectors know a word better than a corpus does, and the more so the smaller that is.
+_WITH_VECTORS = _Amounts(6, 0.1, 0.1)
+_RELYING = _Amounts(25, 0.2, 0.4)
+
 _BIGRAM_FORGETTING = 10  # a rare bigram gives away its sentence, and teaches nothing
 _TELLING = ("bigram", "before", "after")  # the views that are forgotten like bigrams
-
-# Shares of a batch's forms.
-_MASKED = 0.05  # only the shape and the marks are left; twice as many with vectors
-_UNSPELT = 0.1  # the characters are gone
-_WITHOUT_SOURCE = 0.1  # for each of several sources of vectors
+_WITHOUT_SOURCE = 0.1  # of the forms, for each of several sources of vectors
 _PRETRAINED_DROPOUT = 0.35
 
 
 class Hiding:
-    def __init__(self, vocabulary: Vocabulary, counts: Floats) -> None:
-        """`counts` says how often each row of the embedding table is used."""
+    def __init__(self, vocabulary: Vocabulary, counts: Floats, reliance: float = 0) -> None:
+        """`counts`: the uses of each row of the table. `reliance`: on vectors, from 0 to 1."""
         self._counts = counts
         self._widths = [table.rows.numbers.shape[1] for table in vocabulary.pretrained.tables]
-        of_words = _PRETRAINED_FORGETTING if self._widths else _FORGETTING
+        least = _WITH_VECTORS if self._widths else _PLAIN
+        pairs = zip(least, _RELYING, strict=True)
+        of_words, *self._shares = (low + reliance * (high - low) for low, high in pairs)
         views = vocabulary.views
         self._forgetting = np.array(
             [_BIGRAM_FORGETTING if view.endswith(_TELLING) else of_words for view in views]
@@ -37,10 +45,7 @@ class Hiding:
 
     def applied(self, forms: Encoded, random: np.random.Generator) -> Encoded:
         lookups, characters, pretrained = forms
-        is_masked, is_unspelt = (
-            random.random((len(lookups), 1)) < share
-            for share in (_MASKED * (2 if self._widths else 1), _UNSPELT)
-        )
+        is_masked, is_unspelt = (random.random((len(lookups), 1)) < share for share in self._shares)
         # Rare values often stand in for unknown ones, which teaches the model to do without.
         chance = self._forgetting / (self._forgetting + self._counts[lookups])
         is_forgotten = (random.random(lookups.shape) < chance) | (is_masked & self._names_word)

@@ -69,7 +69,7 @@ class NeuralTrainer:
         codes, teaching = restriction.encode(sentences), corpus.teaching
         if teaching is not None:  # its best path stands in for the tags that are not known
             codes = restriction.completed(teaching, codes)
-        self._data = TrainingSet(sentences, codes, self._vocabulary, teaching)
+        self._data = TrainingSet(sentences, codes, self._vocabulary, teaching, schedule.reliance)
         with torch.random.fork_rng([]):
             torch.manual_seed(self._seed)
             self._network = Network(config.model, self._vocabulary, self._tagset)

@@ -20,6 +20,7 @@ _RATE_WITH_VECTORS = 2e-3
 _LAST_RATE = 0.5  # of the peak: weights that still wander have a better average
 _FINE_TUNING = 0.5  # of the rate and the epochs, since much of a trained model is to be kept
 _SWAPPED = 0.15
+_MOST_SWAPPED = 0.5
 _MOST_EPOCHS = 60
 _WARM_UP_STEPS = 100
 
@@ -39,6 +40,7 @@ class Schedule:
     dropout: float
     swap_mentions: float  # the share of the entities that are replaced in each epoch
     last_rate: float = 0.0  # as a share of the peak
+    reliance: float = 0.0  # on pretrained vectors, from 0 to 1: how much more is hidden
 
     @classmethod
     def fit(
@@ -61,14 +63,17 @@ class Schedule:
         usual = min(_MOST_EPOCHS, max(3, share * _TYPICAL_EPOCHS * size**-0.35))
         epochs = config.epochs or round(usual * min(4, math.sqrt(wanted_steps / steps)))
         patience = config.patience or max(5, epochs // 2)
+        # The less text, the sooner it is learned by heart. A character is about half a word.
+        scarcity = min(1, max(0, -math.log(size / 2 if is_characters else size, 4)))
+        reliance = scarcity if has_vectors else 0  # which then takes the place of more dropout
         dropout = config.dropout
         if dropout is None:
-            # The less text, the sooner it is learned by heart. A character is about half a word.
-            halvings = 0 if has_vectors else -math.log2(size / 2 if is_characters else size)
-            dropout = round(_TYPICAL_DROPOUT + 0.1 * min(2, max(0, halvings)), 2)
+            dropout = round(_TYPICAL_DROPOUT + 0.2 * (scarcity - reliance), 2)
         rate = config.lr or share * (_RATE_WITH_VECTORS if has_vectors else _RATE)
-        swapped = _SWAPPED if config.swap_mentions is None else config.swap_mentions
-        return cls(epochs, patience, batch, steps, rate, dropout, swapped, _LAST_RATE)
+        swapped = config.swap_mentions
+        if swapped is None:
+            swapped = round(_SWAPPED + reliance * (_MOST_SWAPPED - _SWAPPED), 2)
+        return cls(epochs, patience, batch, steps, rate, dropout, swapped, _LAST_RATE, reliance)
 
     @classmethod
     def for_transformer(cls, config: TrainConfig, tokens: int) -> "Schedule":

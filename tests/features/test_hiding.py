@@ -12,12 +12,12 @@ from tagger.vectors.tables import WordTable, digests
 DRAWS = 20_000
 
 
-def hidden(count, sources=()):
+def hidden(count, sources=(), reliance=0):
     """One form many times over: its views' names, and its encoding before and after."""
     sentences = [Sentence(["Ada", "Ada"], evidence=[["NNP", "NNP"]])]
     vocabulary = Vocabulary({}, [], True, Pretrained(sources), Marker(1)).extended(sentences)
     forms = vocabulary.encode([next(iter(vocabulary.forms(sentences)))] * DRAWS)
-    hiding = Hiding(vocabulary, np.full(vocabulary.size, count))
+    hiding = Hiding(vocabulary, np.full(vocabulary.size, count), reliance)
     return list(vocabulary.views), forms, hiding.applied(forms, np.random.default_rng(0))
 
 
@@ -41,6 +41,17 @@ def test_a_masked_word_shows_only_its_shape_and_marks(sources):
     assert np.array(views)[is_shown].tolist() == ["shape", "column 1"]
     assert (after.characters[is_masked] == PADDING).all()
     assert not after.pretrained[is_masked].any()
+
+
+@pytest.mark.parametrize(
+    ("reliance", "forgetting", "masked", "unspelt"),
+    [(0, 6, 0.1, 0.1), (0.5, 15.5, 0.15, 0.25), (1, 25, 0.2, 0.4)],
+)
+def test_relying_on_vectors_hides_more_of_the_rest(sources, reliance, forgetting, masked, unspelt):
+    after = hidden(forgetting, sources, reliance)[2]
+    shown = after.lookups[:, 0] != 0, (after.characters != PADDING).any(axis=1)
+    expected = 0.5 * (1 - masked), (1 - unspelt) * (1 - masked)
+    assert np.mean(shown, axis=1) == pytest.approx(expected, abs=0.01)
 
 
 def test_vectors_keep_their_mean_while_a_whole_source_is_sometimes_gone(sources):

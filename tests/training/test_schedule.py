@@ -13,6 +13,26 @@ def test_more_data_means_fewer_epochs_but_more_steps():
     assert steps == sorted(steps) and steps[0] >= 400
 
 
+@pytest.mark.parametrize(
+    ("tokens", "is_characters", "has_vectors", "expected"),
+    [
+        (400_000, False, False, (0.004, 0.3, 0.15, 0)),
+        (100_000, False, False, (0.004, 0.4, 0.15, 0)),
+        (100_000, True, False, (0.004, 0.5, 0.15, 0)),
+        (200_000, False, True, (0.002, 0.3, 0.15, 0)),
+        (200_000, True, True, (0.002, 0.3, 0.325, 0.5)),
+        (1000, False, True, (0.002, 0.3, 0.5, 1)),
+    ],
+)
+def test_less_text_means_more_dropout_or_more_reliance_on_vectors(
+    tokens, is_characters, has_vectors, expected
+):
+    found = Schedule.fit(TrainConfig(), tokens, tokens // 10, is_characters, has_vectors)
+    assert found.lr == expected[0]
+    settings = found.dropout, found.swap_mentions, found.reliance
+    assert settings == pytest.approx(expected[1:], abs=0.006)
+
+
 def test_few_long_sentences_get_the_steps_that_they_can_make_and_more_epochs():
     short, long = (Schedule.fit(TrainConfig(), 3000, sentences, False) for sentences in (300, 4))
     assert long.steps_per_epoch == 2 and long.epochs > 2 * short.epochs
