@@ -6,3 +6,4 @@ data:
     - ../data/corpora/ud-english-ewt/en_ewt-ud-train.conllu
 train:
   teacher: ../runs/conll2003-transformer
+  epochs: 30  # with a teacher, dev rises for longer

@@ -1,7 +1,7 @@
-"""What one line, `vectors: hf:...`, gains over the models that the part `accuracy` leaves."""
+"""What one line, `vectors: hf:...`, gains over the default."""
 
 from scripts.bench import inputs
-from scripts.bench.harness import WORK, scores_of, table, train
+from scripts.bench.harness import table, train
 
 # As `tagger init` proposes them.
 _SOURCES = dict.fromkeys(["conll2000", "ncbi-disease", "skillspan"], "bert-base-uncased")
@@ -9,12 +9,12 @@ _SOURCES["uner-chinese"] = "bert-base-chinese"
 
 
 def measure() -> dict[str, str]:
-    if not all((WORK / corpus / "metrics.json").exists() for corpus in _SOURCES):
-        raise SystemExit("error: there is nothing to compare with. Run the part `accuracy` first.")
     rows = []
     for corpus, name in _SOURCES.items():
-        _, scores = train(inputs.config_of(corpus), "line", f"model.vectors=hf:google-bert/{name}")
-        gain = scores["test"] - scores_of(corpus)["test"]
-        rows.append([corpus, f"`{name}`", f"{scores['test']:.2f}", f"**{gain:+.2f}**"])
+        plain, lined = (
+            train(inputs.config_of(corpus), "line", *line)[1]["test"]
+            for line in ((), (f"model.vectors=hf:google-bert/{name}",))
+        )
+        rows.append([corpus, f"`{name}`", f"{lined:.2f}", f"**{lined - plain:+.2f}**"])
         print(*rows[-1], sep="  ", flush=True)
     return {"one_line": table(["corpus", "hub model", "test", "gain over the default"], rows)}

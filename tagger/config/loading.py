@@ -129,6 +129,7 @@ def _refusal(error: ErrorDetails, settings: dict[str, Setting]) -> TaggerError:
     key = "output" if place[0] == "output" else ".".join(place[:2])
     setting = settings[key]
     reason = error["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    reason = reason.partition(", unable to ")[0]  # how pydantic tried to parse it
     reason = reason.replace("a valid dictionary", 'a table of "name: value" entries')
     value = error["input"] if key in TABLES else setting.value
     subject = ".".join([key, *map(printable, place[2:])]) if key in TABLES else key

@@ -17,6 +17,7 @@ from tagger.models.folder import CARD
 
 _LIBRARIES = ("tagger", "numpy", "numba", "torch", "onnxruntime", "seqeval")
 _FOR_HUB = ("transformers", "tokenizers")
+FIRST_RECIPE = 1  # of a run that names none
 # Raise it when a config comes to train another BiLSTM, so that old and new runs are never mixed.
 _RECIPE = 2
 
@@ -26,13 +27,12 @@ def provenance(config: Config) -> dict[str, Any]:
     versions = _versions(_LIBRARIES + _FOR_HUB * bool(_sources(config)))
     checksums = _checksums(config)
     settings = config.model_dump(mode="json", exclude={"output"})
-    if config.model.kind == "neural":
-        settings["recipe"] = _RECIPE
     text = json.dumps(settings | {"files": list(checksums.values())})
     for path, checksum in checksums.items():
         text = text.replace(json.dumps(path), checksum)
     return {
         "fingerprint": hashlib.sha256(text.encode()).hexdigest(),
+        "recipe": _RECIPE if config.model.kind == "neural" else FIRST_RECIPE,
         "sha256": checksums,
         "versions": {"python": platform.python_version(), **versions},
     }

@@ -41,6 +41,7 @@ def train(
             return Outcome(folder.path, _metrics(folder.path), is_new=False)
         corpus = load_corpus(config, notify)
         say(_describe(corpus))
+        _note_idle_settings(config, corpus, notify)
         folder.clear_draft()
         corpus = with_knowledge(corpus, config, folder.draft / model_folder.VECTORS, say)
         corpus = with_teacher(corpus, config, notify, say)
@@ -60,8 +61,10 @@ def train(
             fitted.history["interrupted"] = True
         with stops_put_off():
             model_folder.write_json(folder.draft / model_folder.PROVENANCE, origin)
-            save_run(folder, config, corpus, fitted)
+            bias = save_run(folder, config, corpus, fitted)
             saved = folder.publish(is_finished=not job.interruption)
+        if bias:
+            say(f"added {bias:g} to the score of O (train.outside_bias)")
         if job.interruption:
             say(f"saved it in {short_name(saved)}; `tagger train --resume` goes on")
             raise job.interruption
@@ -81,6 +84,17 @@ def help_to_train(team: Team) -> None:
 
 def _metrics(folder: Path) -> dict[str, Report]:
     return model_folder.read_json(folder / model_folder.METRICS)  # type: ignore[no-any-return]
+
+
+def _note_idle_settings(config: Config, corpus: Corpus, notify: Notify) -> None:
+    """Those that only the corpus shows to be so. The others are noted as the config is read."""
+    if config.model.type != "neural":
+        return
+    tagset = corpus.card.tagset
+    if config.train.outside_bias and not tagset.has_outside:
+        notify('train.outside_bias has no effect, since data.train has no "O" outside spans')
+    if config.train.swap_mentions and not tagset.scheme.has_spans:
+        notify("train.swap_mentions has no effect on plain labels")
 
 
 def _describe(corpus: Corpus) -> str:

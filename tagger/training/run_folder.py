@@ -15,6 +15,7 @@ from filelock import FileLock, Timeout
 
 from tagger.errors import TaggerError, printable, short_name
 from tagger.models import folder as model_folder
+from tagger.training.provenance import FIRST_RECIPE
 
 Origin = dict[str, Any]  # as `provenance` gives it
 
@@ -42,8 +43,8 @@ class RunFolder:
         for path in (self.draft / _STARTED, self.path / model_folder.PROVENANCE):
             if path.exists():
                 with model_folder.reading(path):
-                    fields = model_folder.read_json(path)
-                    return {key: fields[key] for key in ("fingerprint", "sha256")}
+                    fields = {"recipe": FIRST_RECIPE} | model_folder.read_json(path)
+                    return {key: fields[key] for key in ("fingerprint", "recipe", "sha256")}
         return {"fingerprint": None, "sha256": {}} if model_folder.is_model(self.path) else None
 
     @property
@@ -64,7 +65,8 @@ class RunFolder:
 
     def fits(self, origin: Origin) -> bool:
         """Whether a run from this origin may go on here."""
-        return bool((self.origin or origin)["fingerprint"] == origin["fingerprint"])
+        before = self.origin or origin
+        return all(before[key] == origin[key] for key in ("fingerprint", "recipe"))
 
     def clear_draft(self) -> None:
         """Of the files that a crash left half written."""
@@ -117,14 +119,24 @@ class RunFolder:
                 f"{name}: the output holds {what}. Name another, or replace it with --force."
             )
         if mode is Mode.RESUME and not self.fits(origin):
-            before = (self.origin or origin)["sha256"]
-            changed = [p for p, own in origin["sha256"].items() if before.get(p, own) != own]
-            what = "the config, or the way that tagger trains,"
-            what = printable(short_name(Path(changed[0]))) if changed else what
-            raise TaggerError(
-                f"{name}: {what} has changed since this run started, so it cannot go on. Undo the "
-                "change, name another output, or start afresh with --force."
-            )
+            before = self.origin or origin
+            if before["fingerprint"] != origin["fingerprint"]:
+                raise TaggerError(f"{name}: {_difference(before, origin)}")
+            if not self.is_finished:
+                raise TaggerError(
+                    f"{name}: another version of tagger started this run, and trains in another "
+                    "way. Finish it with that version, or start afresh with --force."
+                )
+
+
+def _difference(before: Origin, now: Origin) -> str:
+    changed = [p for p, own in now["sha256"].items() if before["sha256"].get(p, own) != own]
+    what = printable(short_name(Path(changed[0]))) if changed else "the config"
+    fix = "Undo the change" if changed else "Give its first config and --set options again"
+    return (
+        f"{what} has changed since this run started, so it cannot go on. {fix}, name another "
+        "output, or start afresh with --force."
+    )
 
 
 @contextmanager

@@ -45,8 +45,10 @@ def stops_put_off() -> Iterator[None]:
         signal.raise_signal(stop)
 
 
-def save_run(folder: RunFolder, config: Config, corpus: Corpus, fitted: Fitted) -> None:
+def save_run(folder: RunFolder, config: Config, corpus: Corpus, fitted: Fitted) -> float:
+    """Returns the bias that the score of O was given."""
     draft, card, parts, settings = folder.draft, corpus.card, fitted.parts(), fitted.settings
+    bias = 0.0
     if corpus.train:
         takes_bias = "output.bias" in parts.weights and config.model.encoder != "none"
         asked = config.train.outside_bias if takes_bias and card.tagset.has_outside else 0
@@ -75,3 +77,4 @@ def save_run(folder: RunFolder, config: Config, corpus: Corpus, fitted: Fitted) 
         if gold
     }
     model_folder.write_json(draft / model_folder.METRICS, metrics)
+    return bias

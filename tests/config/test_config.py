@@ -94,6 +94,10 @@ BOMB = "".join(f"k{n}: &k{n} [{f'*k{n - 1},' * 9 if n else 'x'}]\n" for n in ran
         (DATA + "  tag_column: 0", r"yaml:3: .*count from 1"),
         (DATA + "  encoding: rot13", r"yaml:3: .*not a text encoding"),
         (DATA + "  dev: lost.conll", r"yaml:3: there is no file .*lost.conll"),
+        (
+            DATA + "train: {lr: fast}",
+            r"train.lr cannot be \"fast\": it should be a valid number\.$",
+        ),
         (DATA + "output: [a]", r"yaml:3: output cannot be"),
         ("data:\n\ttrain: NO", r"yaml:2: .*spaces, not tabs"),
         ("train: train.conll", r'yaml:1: .*Did you mean "data.train"'),

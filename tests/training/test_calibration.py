@@ -48,7 +48,18 @@ def test_the_bias_is_in_the_saved_scores_and_the_saved_config(run, sample):
     Path("c.yaml").write_text(f"data: {{train: {sample}/dev.conll}}\ntrain: {{epochs: 1}}")
     scores = []
     for bias in (0, -1.25):
-        run("train", "c.yaml", f"--set=train.outside_bias={bias}", "--set=output=m", "--force")
+        settings = f"--set=train.outside_bias={bias}", "--set=output=m", "--force"
+        assert (f"added {bias} to the score" in run("train", "c.yaml", *settings).err) == bool(bias)
         scores.append(Tagger.load("m").model.chain([Sentence(["Ada"])]).emissions[0])
     assert yaml.safe_load(Path("m/config.yaml").read_text())["train"]["outside_bias"] == -1.25
     assert scores[1] - scores[0] == pytest.approx([0] * 12 + [-1.25], abs=1e-5)
+
+
+def test_settings_for_spans_get_a_note_on_plain_labels(run):
+    Path("t.conll").write_text("\n".join(f"the DET\nword{n} NOUN\n" for n in range(20)))
+    Path("c.yaml").write_text("data: {train: t.conll}\ntrain: {epochs: 1}")
+    assert "no effect" not in run("train", "c.yaml").err
+    notes = run(
+        "train", "c.yaml", "--set=train.outside_bias=-1", "--set=train.swap_mentions=0.5"
+    ).err
+    assert "outside_bias has no effect" in notes and "swap_mentions has no effect" in notes

@@ -101,15 +101,26 @@ def test_resume_refuses_other_data_and_other_settings(train, monkeypatch):
     with monkeypatch.context() as patch:
         fail_at(patch, neural.NeuralTrainer, "run_epoch", 2, KeyboardInterrupt)
         train()
-    assert "the config, or the way" in train("--resume", "--set", "train.seed=2").err
+    assert "the config has changed" in train("--resume", "--set", "train.seed=2").err
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("tagger.training.provenance._RECIPE", 0)
-        assert "the way that tagger trains, has changed" in train("--resume").err
+        assert "another version of tagger" in train("--resume").err
     text = Path("t.conll").read_bytes()
     Path("t.conll").write_bytes(text + b"\nx\tO\n")
     assert "t.conll has changed" in train("--resume").err
     Path("t.conll").write_bytes(text)
     assert "going on after epoch 1" in train("--resume").err
+
+
+def test_a_finished_run_of_another_recipe_is_finished_but_no_sweep_counts_it(train):
+    sweep = "--set=sweep.train.seed=[1, 2]", "--set=train.epochs=1", "--set=output=s"
+    first, _ = train("--set=output=m"), train(*sweep)
+    for path in Path().glob("[ms]/**/provenance.json"):
+        fields = json.loads(path.read_text())
+        del fields["recipe"]
+        path.write_text(json.dumps(fields))
+    assert train("--resume", "--set=output=m").out == first.out
+    assert "by an earlier tagger" in train(*sweep).err
 
 
 def test_a_stop_while_saving_waits_for_the_model(train, monkeypatch):
@@ -158,12 +169,24 @@ def test_an_unfinished_model_never_replaces_a_finished_one(train, monkeypatch):
     assert Tagger.load("m").card.type == "linear" and not Path("m/interrupted").exists()
 
 
+# A thread of the process group that outlives the command can abort the process as it exits.
+TAGGER_AND_ITS_THREADS = """
+from pathlib import Path
+from tagger.__main__ import main
+try:
+    main()
+finally:
+    assert not any("gloo" in name.read_text() for name in Path("/proc/self/task").glob("*/comm"))
+"""
+
+
 def test_two_processes_under_torchrun_train_the_same_model(train):
     train("--set", "output=one")
+    Path("checked.py").write_text(TAGGER_AND_ITS_THREADS)
     launcher = ["-m", "torch.distributed.run", "--nproc-per-node=2", "--local-addr=127.0.0.1"]
     launcher += ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0"]
     done = subprocess.run(
-        [sys.executable, *launcher, "-m", "tagger", "train", "c.yaml"],
+        [sys.executable, *launcher, "checked.py", "train", "c.yaml"],
         capture_output=True,
         text=True,
         timeout=200,
