@@ -67,12 +67,8 @@ def train(config: Path, name: str, *settings: str) -> tuple[Cost, dict[str, floa
     """Train into the folder `name`. Return the cost, and the dev and test scores."""
     overrides = (f"--set={setting}" for setting in (f"output={name}", *settings))
     cost = run(TAGGER, "train", config, "--force", *overrides)
-    return cost, scores_of(name)
-
-
-def scores_of(name: str) -> dict[str, float]:
     metrics = json.loads((WORK / name / "metrics.json").read_text("utf-8"))
-    return {part: headline(report) for part, report in metrics.items()}
+    return cost, {part: headline(report) for part, report in metrics.items()}
 
 
 class SeededRuns(NamedTuple):
