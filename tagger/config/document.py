@@ -11,6 +11,7 @@ from tagger.errors import TaggerError, printable, quote
 
 Value = str | list["Value"] | dict[str, "Value"] | None
 
+NO_BREAK_ADVICE = "It holds a no-break space, which YAML takes for a letter. Type a plain space."
 _NULLS = ("", "~", "null", "Null", "NULL")
 _TOO_LARGE = f"passes the limit of {limits.CONFIG_BYTES >> 20} MiB for a config, aliases expanded."
 
@@ -79,7 +80,7 @@ def _compose(data: str | bytes, name: str, has_lines: bool) -> yaml.Node | None:
 
 def _advice(text: str, problem: str) -> str:
     if "\u00a0" in text:
-        return "It holds a no-break space, which YAML takes for a letter. Type a plain space."
+        return NO_BREAK_ADVICE
     if ":" not in text.lstrip().partition("\n")[0] and not text.lstrip().startswith(("#", "-")):
         return "If this is a data file, `tagger init` writes a config for it."
     return "Indent with spaces, not tabs." if "\\t" in problem else "Check the indents and quotes."

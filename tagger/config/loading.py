@@ -11,7 +11,14 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from tagger.config.consistency import InconsistentError, check_consistency
-from tagger.config.document import Setting, Value, nested, parse_override, read_settings
+from tagger.config.document import (
+    NO_BREAK_ADVICE,
+    Setting,
+    Value,
+    nested,
+    parse_override,
+    read_settings,
+)
 from tagger.config.schema import (
     FILE_LISTS,
     SECTIONS,
@@ -188,6 +195,7 @@ def _check_key(key: str, setting: Setting, known: list[str]) -> None:
     if key in SECTIONS:
         example = next(name for name in known if name.startswith(f"{key}."))
         advice = f"Did you mean {quote('data.train' if key == 'train' else example)}?"
+        advice = NO_BREAK_ADVICE if "\u00a0" in str(setting.value) else advice
         raise TaggerError(
             f'{setting.where}: {quote(key)} is a section of indented "key: value" lines. {advice}'
         )

@@ -105,6 +105,7 @@ BOMB = "".join(f"k{n}: &k{n} [{f'*k{n - 1},' * 9 if n else 'x'}]\n" for n in ran
         ("Ada B-PER\nleft O\n", r"yaml:1: a config is YAML"),
         ("Ada\tB-PER\nleft\tO\n", r"tagger init"),
         ("data:\u00a0\n  train: NO", r"no-break space"),
+        ("data:\n  train:\u00a0 NO", r"no-break space"),
         ("", r"data.train is missing"),
         ("extends: config.yaml", r"yaml:1: .*in turn"),
         ("a: &a [*a]", r"nested too deeply"),
