@@ -45,7 +45,9 @@ class RunFolder:
                 with model_folder.reading(path):
                     fields = {"recipe": FIRST_RECIPE} | model_folder.read_json(path)
                     return {key: fields[key] for key in ("fingerprint", "recipe", "sha256")}
-        return {"fingerprint": None, "sha256": {}} if model_folder.is_model(self.path) else None
+        if model_folder.is_model(self.path):
+            return {"fingerprint": None, "recipe": FIRST_RECIPE, "sha256": {}}
+        return None
 
     @property
     def has_finished_model(self) -> bool:

@@ -171,10 +171,10 @@ def test_an_unfinished_model_never_replaces_a_finished_one(train, monkeypatch):
 
 # A thread of the process group that outlives the command can abort the process as it exits.
 TAGGER_AND_ITS_THREADS = """
+import runpy
 from pathlib import Path
-from tagger.__main__ import main
 try:
-    main()
+    runpy.run_module("tagger", run_name="__main__")  # as `-m tagger` does
 finally:
     assert not any("gloo" in name.read_text() for name in Path("/proc/self/task").glob("*/comm"))
 """
