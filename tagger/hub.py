@@ -4,6 +4,7 @@ Only the library's own architectures are built, so no code that comes with a mod
 """
 
 import json
+import os
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -82,6 +83,10 @@ def rebuilt(config: Mapping[str, Any], weights: Mapping[str, Any]) -> Any:
 
 
 def _library(shows_progress: bool = False) -> Any:
+    # For a model with only `.bin` weights, the library would ask an outside service to convert it.
+    os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"
+    # The hub's client would report on its downloads. It reads this as it is imported.
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     with needs_extra("hub", "a model from the hub"):
         import transformers
     transformers.logging.set_verbosity_error()
