@@ -1,6 +1,8 @@
-"""The one way in which kernels are compiled."""
+"""The one way in which kernels are compiled, and their cache on disk."""
 
 import functools
+import hashlib
+import pickle
 import sys
 import zlib
 from collections.abc import Callable
@@ -8,8 +10,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, cast
 
+import llvmlite
 import numba
-from numba.core.caching import FunctionCache
+from numba.core import caching, serialize
+from numba.core.compiler import CompileResult
 from numba.core.runtime import rtsys
 
 P = ParamSpec("P")
@@ -17,6 +21,8 @@ R = TypeVar("R")
 
 # Sums may be reordered, so that they vectorise. Infinities and NaN keep their meaning.
 _OPTIONS = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy", "nogil": True}
+_SEAL_BYTES = hashlib.sha256().digest_size
+_ADVICE = "set NUMBA_CACHE_DIR to a writable folder to keep them"
 
 
 def inlined(function: Callable[P, R]) -> Callable[P, R]:
@@ -27,38 +33,92 @@ def inlined(function: Callable[P, R]) -> Callable[P, R]:
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
     """Compile on first use, keep the result on disk, and run without the interpreter lock."""
     dispatcher = numba.njit(**_OPTIONS)(function)
-    # Numba tries the package's folder, then the user's cache folder, and raises if both are closed.
-    try:
-        dispatcher._cache = _Cache(function)
-    except RuntimeError:
-        _announce("set NUMBA_CACHE_DIR to a writable folder to keep them")
+    dispatcher._cache = _Cache(function)
     return cast(Callable[P, R], dispatcher)
 
 
-class _Cache(FunctionCache):  # type: ignore[misc]
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        # Numba's own method first imports its whole compiler and SciPy: a third of our start-up.
-        rtsys.initialize(context)
-        loaded = None
-        with suppress(OSError):
-            loaded = self._load_overload(signature, context)
-        if loaded is None:
-            _announce("they are kept for next time")
-        return loaded
+class _Cache(caching.NullCache):  # type: ignore[misc]
+    """A file for each signature and processor, which holds a seal and then the compiled kernel.
 
-    def _index_key(self, signature: Any, codegen: Any) -> Any:
-        # A kernel holds a copy of those it calls, and Numba watches only the kernel's own file.
-        folder = Path(self._py_func.__code__.co_filename).parent
-        return *super()._index_key(signature, codegen), _stamp(folder)
+    Numba's own cache reads no folder that it cannot write to, raises if the disk is full, and
+    runs damaged machine code. Here a file whose seal does not match is simply compiled again.
+    """
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+        self._source = Path(function.__code__.co_filename)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # Numba's own cache first imports its whole compiler and SciPy: a third of our start-up.
+        rtsys.initialize(context)
+        name = self._file_name(signature, context.codegen())
+        read_only, writable = self._folders
+        for folder in filter(None, [*read_only, writable]):
+            if (payload := self._read(folder / name)) is not None:
+                return CompileResult._rebuild(context, *pickle.loads(payload))
+        outlook = "they are kept for next time" if writable else _ADVICE
+        _note(f"compiling kernels for this processor; {outlook}")
+        return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        _, folder = self._folders
+        # Dynamic globals are addresses in this process, which mean nothing in the next.
+        if folder is None or compiled.library.has_dynamic_globals:
+            return
+        path = folder / self._file_name(signature, compiled.codegen)
+        payload = serialize.dumps(compiled._reduce())
+        try:
+            path.unlink(missing_ok=True)  # it may be another user's
+            path.write_bytes(self._seal(path, payload) + payload)
+        except OSError as error:
+            _note(f"the compiled kernels could not be saved ({error.strerror}); {_ADVICE}")
+
+    @functools.cached_property
+    def _folders(self) -> tuple[list[Path], Path | None]:
+        """In Numba's order: those that can only be read, and then the first writable one."""
+        kinds = [caching.InTreeCacheLocator, caching.UserWideCacheLocator]
+        if numba.config.CACHE_DIR:
+            kinds.insert(0, caching.UserProvidedCacheLocator)
+        read_only: list[Path] = []
+        for kind in kinds:
+            locator = kind(self._function, str(self._source))
+            try:
+                locator.ensure_cache_path()
+            except OSError:
+                read_only.append(Path(locator.get_cache_path()))
+            else:
+                return read_only, Path(locator.get_cache_path())
+        return read_only, None
+
+    def _file_name(self, signature: Any, codegen: Any) -> str:
+        variant = repr((signature, codegen.magic_tuple(), sys.implementation.cache_tag))
+        digest = hashlib.sha256(variant.encode()).hexdigest()[:16]
+        return f"{self._source.stem}.{self._function.__name__}-{digest}.nbc"
+
+    def _read(self, path: Path) -> bytes | None:
+        """None if the file is missing, damaged or out of date."""
+        try:
+            content = path.read_bytes()
+        except OSError:
+            return None
+        seal, payload = content[:_SEAL_BYTES], content[_SEAL_BYTES:]
+        return payload if seal == self._seal(path, payload) else None
+
+    def _seal(self, path: Path, payload: bytes) -> bytes:
+        """A checksum of the compiled kernel and of all that it was compiled from."""
+        origin = (path.name, numba.__version__, llvmlite.__version__, _stamp(self._source.parent))
+        return hashlib.sha256(repr(origin).encode() + payload).digest()
 
 
 @functools.cache
 def _stamp(folder: Path) -> tuple[int, ...]:
+    """Of a whole folder, since a kernel holds a copy of those that it calls."""
     sources = [Path(__file__), *sorted(folder.glob("*.py"))]
     return tuple(zlib.crc32(source.read_bytes()) for source in sources)
 
 
 @functools.cache
-def _announce(outlook: str) -> None:
+def _note(text: str) -> None:
+    """Once in a process, however many kernels there are."""
     with suppress(OSError):
-        print(f"note: compiling kernels for this processor; {outlook}", file=sys.stderr)
+        print(f"note: {text}", file=sys.stderr)
