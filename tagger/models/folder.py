@@ -169,6 +169,8 @@ def model_of(folder: Path, card: Card, parts: Parts) -> Model:
 def _checked(path: Path, checksums: dict[str, int]) -> bytes:
     with reading(path):
         data = own_file(path).read_bytes()
+        if path.suffix == ".json":  # git may have checked it out with Windows line ends
+            data = data.replace(b"\r\n", b"\n")
         if zlib.crc32(data) != checksums[path.name]:
             raise ValueError(f"not the file that {CARD} describes")
     return data

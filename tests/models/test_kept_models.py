@@ -29,6 +29,22 @@ def test_it_predicts_as_it_did_and_can_be_inspected(run, folder):
     assert facts["metrics"] == json.loads((folder / "metrics.json").read_text())
 
 
+@pytest.mark.parametrize(
+    "folder", sorted(KEPT.glob("*/*/")), ids=lambda f: f"{f.parent.name}/{f.name}"
+)
+def test_it_opens_with_windows_line_ends(run, folder):
+    def answers():
+        facts = json.loads(run("inspect", "-m", copy, "--json").out)
+        del facts["bytes"]
+        return facts, run("predict", KEPT / "input.txt", "-m", copy, "--confidence").out
+
+    copy = Path(shutil.copytree(folder, "m"))
+    before = answers()
+    for path in (*copy.glob("*.json"), *copy.glob("*.yaml")):
+        path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    assert answers() == before
+
+
 def test_every_type_is_kept_in_this_format():
     cards = (KEPT / f"version{FORMAT_VERSION}").glob("*/model.json")
     kept = {json.loads(card.read_text())["type"] for card in cards}
