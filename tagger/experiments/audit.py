@@ -24,6 +24,7 @@ from tagger.training.fitting import DevScore, Job, progress
 from tagger.training.knowledge import with_knowledge
 from tagger.training.loading import load_corpus
 from tagger.training.run import TRAINERS
+from tagger.vectors.rows import closing_vector_files
 
 Suspect = dict[str, Any]
 
@@ -48,7 +49,7 @@ def audit(config: Config, folds: int, notify: Notify, say: Notify) -> dict[str, 
         )
     fold_of = _folds(sentences, folds, config.train.seed)
     suspects: list[Suspect] = []
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder, closing_vector_files():
         corpus = with_knowledge(corpus, config, Path(folder, model_folder.VECTORS), say)
         for fold in range(folds):
             held = [s for s, own in zip(sentences, fold_of, strict=True) if own == fold]

@@ -96,7 +96,9 @@ def _vectors(vocabulary: Vocabulary, words: WordFunction, forms: Sequence[Form])
 def vocabulary_of(parts: Parts) -> Vocabulary:
     fields = parts.vocabulary.copy()
     tables = fields.pop("vectors", [])
-    pretrained = parts.vectors and Pretrained.from_parts(parts.vectors, tables, parts.weights)
+    pretrained = None
+    if parts.vectors:
+        pretrained = Pretrained.from_parts(parts.vectors, tables, parts.weights)
     marker = Marker(**fields.pop("marks", {}))
     return Vocabulary(**fields, pretrained=pretrained, marker=marker)
 

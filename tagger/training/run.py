@@ -21,6 +21,7 @@ from tagger.training.run_folder import Mode, claim
 from tagger.training.saving import save_run, stops_put_off
 from tagger.training.teacher import with_teacher
 from tagger.training.team import Team
+from tagger.vectors.rows import closing_vector_files
 
 TRAINERS = {"neural": fit_neural, "linear": fit_linear, "hmm": fit_hmm}
 
@@ -36,7 +37,7 @@ def train(
 ) -> Outcome:
     """`name` is for the default output. `notify` gets remarks, and `say` the progress."""
     origin, config = provenance(config), inheriting(config, notify)
-    with claim(config.output, name, mode, origin) as folder:
+    with claim(config.output, name, mode, origin) as folder, closing_vector_files() as mappings:
         if mode is Mode.RESUME and folder.is_finished:
             return Outcome(folder.path, _metrics(folder.path), is_new=False)
         corpus = load_corpus(config, notify)
@@ -62,6 +63,7 @@ def train(
         with stops_put_off():
             model_folder.write_json(folder.draft / model_folder.PROVENANCE, origin)
             bias = save_run(folder, config, corpus, fitted)
+            mappings.close()
             saved = folder.publish(is_finished=not job.interruption)
         if bias:
             say(f"added {bias:g} to the score of O (train.outside_bias)")
@@ -74,7 +76,10 @@ def train(
 def help_to_train(team: Team) -> None:
     """What the other processes do: take their share of each run, until there is none."""
     while config := team.next_job():
-        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        with (
+            tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
+            closing_vector_files(),
+        ):
             corpus = with_knowledge(load_corpus(config), config, Path(folder, "vectors"), ignore)
             corpus = with_teacher(corpus, config, ignore, ignore)
             fit_neural(config, corpus, job := Job(team=team))

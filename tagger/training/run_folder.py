@@ -86,7 +86,7 @@ class RunFolder:
         target = self.path if is_finished or not self.has_finished_model else self.path / _ASIDE
         target.mkdir(exist_ok=True)
         # The card goes first and comes last, so that a half-moved run is not a model.
-        (target / model_folder.CARD).unlink(missing_ok=True)
+        self._withdraw(target)
         for name in sorted(model_folder.FILES, key=model_folder.CARD.__eq__):
             if (self.draft / name).exists():
                 (self.draft / name).replace(target / name)
@@ -96,11 +96,27 @@ class RunFolder:
             (self.draft / _STARTED).unlink()
             self.checkpoint.unlink(missing_ok=True)
             if model_folder.is_model(aside := self.path / _ASIDE):
-                for name in model_folder.FILES:
-                    (aside / name).unlink(missing_ok=True)
-                with suppress(OSError):  # it holds the user's files too
+                with suppress(OSError):  # it is in use, or holds the user's files too
+                    for name in model_folder.FILES:
+                        (aside / name).unlink(missing_ok=True)
                     aside.rmdir()
         return target
+
+    def _withdraw(self, target: Path) -> None:
+        """Remove an old model's card and vectors, or neither if the vectors are in use."""
+        card, vectors = target / model_folder.CARD, target / model_folder.VECTORS
+        old_card = card.read_bytes() if card.exists() else None
+        card.unlink(missing_ok=True)
+        try:
+            vectors.unlink(missing_ok=True)
+        except PermissionError as error:  # as Windows answers
+            if old_card is not None:
+                model_folder.write_bytes(card, old_card)
+            raise TaggerError(
+                f"{printable(short_name(vectors))}: cannot be replaced: {error.strerror}. The old "
+                "model is unchanged. Close any program that uses it, and "
+                f"{'go on with --resume' if self.can_go_on else 'try again'}."
+            ) from None
 
     def require(self, mode: Mode, origin: Origin) -> None:
         name = printable(short_name(self.path))

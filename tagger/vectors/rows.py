@@ -3,7 +3,10 @@
 Each row is its own scale times 8-bit numbers. It has a checksum, which is tested when it is used.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,19 +17,45 @@ from tagger.arrays import Floats, Ints, SmallInts
 from tagger.compiled import kernel
 from tagger.errors import TaggerError, printable
 
+_MAPPINGS: ContextVar[ExitStack | None] = ContextVar("mappings", default=None)
 
-class VectorFile(NamedTuple):
+
+@contextmanager
+def closing_vector_files() -> Iterator[ExitStack]:
+    """Close every vector file that the block maps: at its end, or earlier with `close()`.
+
+    Windows refuses to rename, replace or delete a mapped file. Letting go of the models is not
+    enough, since a traceback or a cycle can keep one alive.
+    """
+    with ExitStack() as mappings:
+        token = _MAPPINGS.set(mappings)
+        try:
+            yield mappings
+        finally:
+            _MAPPINGS.reset(token)
+
+
+@dataclass(eq=False)
+class VectorFile:
     path: Path
     content: NDArray[np.int8]  # mapped; a pickle holds the bytes themselves
 
     @classmethod
     def map(cls, path: Path) -> "VectorFile":
-        return cls(path, np.asarray(np.memmap(path, np.int8, "r")))
+        file = cls(path, np.asarray(np.memmap(path, np.int8, "r")))
+        if (mappings := _MAPPINGS.get()) is not None:
+            mappings.callback(file.close)
+        return file
+
+    def close(self) -> None:
+        """NumPy unmaps a file with the last array over it, so nothing else may keep a view."""
+        del self.content
 
 
 class Rows(NamedTuple):
     file: VectorFile
-    numbers: NDArray[np.int8]  # (rows, width)
+    start: int  # the first byte
+    width: int
     scales: Floats
     checksums: SmallInts
 
@@ -37,8 +66,13 @@ class Rows(NamedTuple):
         """The rows that begin at byte `start`."""
         if len(scales) != len(checksums) or start + len(scales) * width > len(file.content):
             raise ValueError(f"{file.path.name} does not hold the vectors that are listed")
-        numbers = file.content[start : start + len(scales) * width].reshape(-1, width)
-        return cls(file, numbers, scales, checksums)
+        return cls(file, start, width, scales, checksums)
+
+    @property
+    def numbers(self) -> NDArray[np.int8]:
+        """(rows, width), as a view of the file."""
+        end = self.start + len(self.scales) * self.width
+        return self.file.content[self.start : end].reshape(-1, self.width)
 
     @classmethod
     def append(cls, path: Path, blocks: Iterable[Floats]) -> "Rows":

@@ -71,7 +71,7 @@ class Pretrained:
 
     def __init__(self, tables: Sequence[Table] = ()) -> None:
         self.tables = tables
-        self.width = sum(table.rows.numbers.shape[1] for table in tables)
+        self.width = sum(table.rows.width for table in tables)
         self.file = tables[-1].rows.file if tables else None
 
     @classmethod
@@ -97,7 +97,7 @@ class Pretrained:
         arrays: dict[str, NDArray[Any]] = {}
         for number, table in enumerate(self.tables):
             own, indices = table.parts()
-            fields.append(own | {"width": table.rows.numbers.shape[1]})
+            fields.append(own | {"width": table.rows.width})
             named = {"scales": table.rows.scales, "checksums": table.rows.checksums, **indices}
             arrays |= {f"vectors.{number}.{name}": array for name, array in named.items()}
         return fields, arrays
