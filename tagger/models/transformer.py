@@ -1,5 +1,6 @@
 """Run a fine-tuned transformer. It is the one model that needs torch to tag."""
 
+import math
 import threading
 import zlib
 from collections.abc import Callable, Sequence
@@ -23,6 +24,7 @@ from tagger.sentence import Sentence
 from tagger.tagset import TagSet
 
 _ENCODER = "encoder."
+_NARROWEST = 8  # pieces: a window needs room for text beside its special pieces
 _ONE_AT_A_TIME = threading.Lock()  # each call takes all its cores
 
 
@@ -67,11 +69,21 @@ def open_encoder(source: str, context: int, with_head: bool = False) -> tuple[Cu
     if found.missing:
         need = "token-classification model" if with_head else "whole encoder"
         raise TaggerError(f"{name}: this is no {need}, as it lacks {some(found.missing, 2)}.")
+    if found.last_piece >= getattr(found.module.config, "vocab_size", math.inf):
+        raise TaggerError(
+            f"{name}: its tokenizer has more pieces than the model has embeddings. Use the "
+            "tokenizer that it was trained with, or save it after `resize_token_embeddings`."
+        )
     advice = "Name a text encoder, such as FacebookAI/roberta-base."
+    if width < _NARROWEST:
+        raise TaggerError(f"{name}: it reads under {_NARROWEST} word pieces at a time. {advice}")
     try:
         sees_sentence = sees_ahead(found.module)
-    except Exception:  # each architecture fails in its own way
-        raise TaggerError(f"{name}: this model does not encode text alone. {advice}") from None
+    except Exception as error:  # each architecture fails in its own way
+        raise TaggerError(
+            f"{name}: this model cannot encode a short sentence by itself "
+            f"({hub.reason_of(error)}). {advice}"
+        ) from None
     if not sees_sentence:
         raise TaggerError(f"{name}: this model reads only from left to right. {advice}")
     if context and not keeps_apart(found.module, width):

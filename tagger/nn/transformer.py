@@ -98,6 +98,17 @@ def keeps_apart(encoder: Any, width: int) -> bool:
     return torch.allclose(alone, followed, rtol=0, atol=1e-4 * alone.abs().max().item())
 
 
+@torch.no_grad()
+def runs_in_bf16(encoder: Any) -> bool:
+    """The first DeBERTa does not: it masks with a number that only float32 can hold."""
+    try:
+        with torch.autocast("cpu", torch.bfloat16):
+            _states(encoder, [Window([5, 6, 7, 8], [4], [1])])
+    except RuntimeError:
+        return False
+    return True
+
+
 @contextmanager
 def using_threads(count: int) -> Iterator[None]:
     before = torch.get_num_threads()

@@ -17,7 +17,7 @@ from tagger.models.base import Parts
 from tagger.models.transformer import TransformerModel, digest_of, encoder_in, parts_of
 from tagger.nn.loss import summed_loss
 from tagger.nn.transfer import carry_over
-from tagger.nn.transformer import TransformerNetwork, using_threads
+from tagger.nn.transformer import TransformerNetwork, runs_in_bf16, using_threads
 from tagger.parallel import available_cores
 from tagger.training.checkpoint import Arrays
 from tagger.training.corpus import Corpus
@@ -45,6 +45,7 @@ class TransformerTrainer:
             self._network = TransformerNetwork(encoder, self._tagset, config.model.head == "crf")
         if base:
             carry_over(base.parts.weights, self._network, self._tagset.numbers_of(base.card.tagset))
+        self._uses_bf16 = has_bf16() and runs_in_bf16(encoder)
         self._layers = _trained_layers(encoder, config.train.frozen_layers)
         tuned = [p for p in encoder.parameters() if p.requires_grad]
         head = [p for n, p in self._network.named_parameters() if not n.startswith("encoder.")]
@@ -112,7 +113,7 @@ class TransformerTrainer:
         sentences = rows_of(self._firsts, group)
         codes = self._codes[rows_of(self._offsets, sentences)]
         offsets = offsets_of(np.diff(self._offsets)[sentences].tolist())
-        with torch.autocast("cpu", torch.bfloat16, enabled=has_bf16()):
+        with torch.autocast("cpu", torch.bfloat16, enabled=self._uses_bf16):
             scores = self._network([w for index in group for w in self._passages[index].windows])
         return summed_loss(scores, self._network.crf, self._restriction, codes, offsets), len(codes)
 
