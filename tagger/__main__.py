@@ -2,10 +2,10 @@
 
 import gc
 import os
-import signal
 import sys
 
 from tagger.errors import TaggerError
+from tagger.signals import handle_stops
 
 
 def main() -> None:
@@ -15,10 +15,8 @@ def main() -> None:
     gc.set_threshold(200_000, 50, 50)
     # With standard error closed, print() would send remarks into the data.
     sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: PTH123, SIM115
-    for number in signal.Signals:
-        if number.name in ("SIGTERM", "SIGHUP") and signal.getsignal(number) == signal.SIG_DFL:
-            signal.signal(number, lambda number, _: sys.exit(128 + number))  # drafts are removed
     try:
+        handle_stops()  # as exceptions, so that drafts are removed
         _run()
     except KeyboardInterrupt:
         sys.exit(130)

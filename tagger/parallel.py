@@ -69,11 +69,11 @@ def map_in_order(
             except BaseException as error:
                 result.set_exception(error)
 
-    # Daemons, so that one that waits for input cannot hold up the exit.
-    for _ in range(threads):
-        threading.Thread(target=work, daemon=True).start()
     current = None
     try:
+        # Daemons, so that one that waits for input cannot hold up the exit.
+        for _ in range(threads):
+            threading.Thread(target=work, daemon=True).start()
         while current := pending.get():
             yield current.result()
             room.release()

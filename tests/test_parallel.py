@@ -1,5 +1,6 @@
 import os
 import threading
+from concurrent.futures import wait
 from itertools import count
 
 import pytest
@@ -58,3 +59,28 @@ def test_it_reads_only_a_little_ahead():
     assert next(results) == 0
     results.close()
     assert next(numbers) < 10
+
+
+def test_ctrl_c_while_the_threads_start_leaves_none_at_work(monkeypatch):
+    working, stopping, finished = threading.Event(), threading.Event(), []
+    start = threading.Thread.start
+
+    def interrupted_start(thread):
+        start(thread)
+        working.wait()
+        raise KeyboardInterrupt
+
+    def work(item):
+        working.set()
+        stopping.wait()
+        finished.append(item)
+
+    def waiting(futures):
+        stopping.set()
+        wait(futures)
+
+    monkeypatch.setattr(threading.Thread, "start", interrupted_start)
+    monkeypatch.setattr("tagger.parallel.wait", waiting)
+    with pytest.raises(KeyboardInterrupt):
+        next(map_in_order(work, range(9), 2))
+    assert finished == [0]
