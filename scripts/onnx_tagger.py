@@ -21,11 +21,13 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # or it reports its use to its maker
 import onnxruntime
 
 BEGIN, END, UNKNOWN_CHARACTER = 2, 3, 1
+# The soft hyphen, and the other invisible marks for line breaks and direction.
+LAYOUT_MARK = re.compile(r"[\u00ad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
 
 
 def clean(token: str) -> str:
+    token = LAYOUT_MARK.sub("", token) or token
     token = token if len(token) <= 64 else token[:32] + token[-32:]
-    token = token.strip("\ufeff\u200b\u200e\u200f\u2060\u00ad") or token
     return unicodedata.normalize("NFKC", token).translate(str.maketrans("‘’“”", "''\"\""))
 
 

@@ -54,6 +54,9 @@ def test_the_same_tags_at_any_length(run, sample, example, model, scheme, is_cha
     sentences += [[word + "ish" for word in ODD], *(record["tokens"] for record in records[:50])]
     expected = [prediction.tags for prediction in Tagger.load("runs/c").tag(sentences)]
     assert list(map(example("m.onnx").tag, sentences)) == expected
+    for mark in "\u00ad\u061c\u200b\u200e\u200f\u202a\u202e\u2060\u2066\u2069\ufeff":
+        marked = [[mark.join(word) for word in tokens] for tokens in sentences[-50:]]
+        assert list(map(example("m.onnx").tag, marked)) == expected[-50:]
     assert len({tag for tags in expected for tag in tags}) > 2
 
 

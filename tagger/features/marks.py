@@ -10,6 +10,7 @@ from typing import Any
 
 from tagger.features.spelling import clean, fold, shapes
 from tagger.sentence import Sentence
+from tagger.splitting.graphemes import without_layout_marks
 
 Gazetteer = Mapping[str, str]  # each entry's key, with its label or ""
 Mention = tuple[str, str, str]  # the shapes around a word, the word before it, and the one after
@@ -92,7 +93,7 @@ def _recalled(tokens: list[str], earlier: list[dict[str, Mention]]) -> list[Sequ
     """The first earlier mention of each word that may be a name: that is the one said in full."""
     found = [_NO_MENTION] * len(tokens)
     for index, token in enumerate(tokens if earlier else ()):
-        if token[:1].isalpha() and not token.islower():
+        if without_layout_marks(token)[:1].isalpha() and not token.islower():
             word = clean(token).lower()
             found[index] = next((known[word] for known in earlier if word in known), _NO_MENTION)
     return [[mention[part] for mention in found] for part in range(len(_NO_MENTION))]

@@ -15,6 +15,7 @@ import numpy as np
 from tagger.arrays import Ints
 from tagger.features.spelling import clean
 from tagger.sentence import Sentence
+from tagger.splitting.graphemes import without_layout_marks
 from tagger.vectors.tables import open_tokenizer, spaced
 
 WIDEST = 256  # pieces in a window; beyond that, attention costs more than the context gives
@@ -99,7 +100,7 @@ class Cutter:
         spelt = {key: [pieces[token] for token in tokens] for key, tokens in lists.items()}
         for key, tokens in lists.items():
             if self.calms and "".join(tokens).isupper():
-                titled = self._pieces([token.title() for token in tokens])
+                titled = self._pieces([without_layout_marks(token).title() for token in tokens])
                 spelt[key] = [
                     min(pair, key=_rarity) for pair in zip(titled, spelt[key], strict=True)
                 ]

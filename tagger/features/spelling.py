@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from tagger.splitting.graphemes import without_layout_marks
 from tagger.splitting.memo import Memo
 from tagger.templates import AFFIX
 
@@ -11,19 +12,18 @@ _LONGEST = 64  # only the two ends of a longer token are looked at
 _SHAPE_LENGTH = 5
 _RUN = re.compile(r"(.)\1+", re.DOTALL)
 _DIGIT = re.compile(r"\d")
-# Word processors curl quotes; editors leave invisible marks at the edges of words.
-_QUOTES = str.maketrans("‘’“”", "''\"\"")
-_INVISIBLE = "\ufeff\u200b\u200e\u200f\u2060\u00ad"
+_QUOTES = str.maketrans("‘’“”", "''\"\"")  # word processors curl them
 _TESTS = {"is_upper": str.isupper, "is_title": str.istitle, "is_digit": str.isdigit}
 
 
 def clean(token: str) -> str:
     """One spelling for tokens that look the same."""
+    token = without_layout_marks(token)
     if len(token) > _LONGEST:
         token = token[: _LONGEST // 2] + token[-_LONGEST // 2 :]
     if token.isascii():
         return token
-    return unicodedata.normalize("NFKC", token.strip(_INVISIBLE) or token).translate(_QUOTES)
+    return unicodedata.normalize("NFKC", token).translate(_QUOTES)
 
 
 def fold(tokens: Sequence[str]) -> list[str]:

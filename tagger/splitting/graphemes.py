@@ -4,6 +4,7 @@ Rules that read the reduced text cannot cut a grapheme cluster, and need not kno
 combining marks, emoji sequences or zero-width characters.
 """
 
+import re
 import unicodedata
 from collections.abc import Iterable
 from functools import cache
@@ -18,15 +19,21 @@ if TYPE_CHECKING:
 UNSPACED_LETTER = "\ue000"
 SYMBOL = "\ue001"
 
-# Zero-width characters and direction marks that Unicode does not join to a neighbour.
-_INVISIBLE = (
-    "\u00ad\u061c\u180e\u200b\u200e\u200f\u202a\u202b\u202c\u202d\u202e"
-    "\u2060\u2061\u2062\u2063\u2064\u2066\u2067\u2068\u2069\ufeff"
+# These say where a line may break and which way it runs, and are no part of a word's spelling.
+_LAYOUT_MARKS = (
+    "\u00ad\u200b\u2060\ufeff"  # soft hyphen, zero-width space, word joiner and its old form
+    "\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"  # direction
 )
+_LAYOUT_MARK = re.compile(f"[{_LAYOUT_MARKS}]")
+# Zero-width characters that Unicode does not join to a neighbour. The Mongolian vowel separator
+# and the invisible operators of mathematics carry meaning, as the joiners do.
+_INVISIBLE = _LAYOUT_MARKS + "\u180e\u2061\u2062\u2063\u2064"
 _JOINERS = "\u200c\u200d"
 # `\X` matches flags too, but takes quadratic time on a run of them.
 _FLAG = r"\p{GCB=Prepend}*\p{GCB=RI}{1,2}[\p{GCB=Extend}\p{GCB=ZWJ}\p{GCB=SpacingMark}]*"
-_VISIBLE_CHARACTER = rf"[{_INVISIBLE}{_JOINERS}]*(?:{_FLAG}|\X)[{_INVISIBLE}]*"
+# Unicode ends a cluster at a layout mark, even where the letter's accent follows.
+_LATE_ACCENTS = rf"(?:[{_LAYOUT_MARKS}]++\p{{M}}+)*"
+_VISIBLE_CHARACTER = rf"[{_INVISIBLE}{_JOINERS}]*(?:{_FLAG}|\X){_LATE_ACCENTS}[{_INVISIBLE}]*"
 _WITHOUT_ZERO_WIDTH = dict.fromkeys(map(ord, _INVISIBLE + _JOINERS))
 _EMOJI_MARKS = frozenset("\ufe0f\u20e3")
 _ASCII_EQUIVALENTS = {"’": "'", "\u2010": "-", "\u2011": "-"}
@@ -49,6 +56,11 @@ def visible_characters(chunk: str) -> list[str]:
     if chunk.isascii() or chunk.translate(_COMMON_PUNCTUATION).isascii():
         return list(chunk)
     return _compiled(_VISIBLE_CHARACTER).findall(chunk)
+
+
+def without_layout_marks(token: str) -> str:
+    """A token of nothing else stays as it is."""
+    return token if token.isascii() else _LAYOUT_MARK.sub("", token) or token
 
 
 def without_zero_width(text: str) -> str:

@@ -6,7 +6,7 @@ from bisect import bisect_left
 from itertools import compress, count
 
 from tagger.splitting.abbreviations import BEFORE_NUMBER, BEFORE_ORDINAL
-from tagger.splitting.graphemes import without_zero_width
+from tagger.splitting.graphemes import without_layout_marks, without_zero_width
 from tagger.splitting.memo import Memo
 from tagger.splitting.offsets import token_starts
 from tagger.splitting.words import EMOTICON
@@ -26,7 +26,9 @@ def _consists_of(token: str, marks: str) -> bool:
 
 
 # A semicolon is the question mark of Greek.
-_MAY_END_SENTENCE = Memo(lambda token: token == ";" or _consists_of(token, _STOPS))
+_MAY_END_SENTENCE = Memo(
+    lambda token: without_layout_marks(token) == ";" or _consists_of(token, _STOPS)
+)
 
 
 def sentence_ends(text: str, tokens: list[str]) -> list[int]:
@@ -58,7 +60,8 @@ class _Passage:
 
     def __init__(self, text: str, tokens: list[str]) -> None:
         self._text = text
-        self._tokens = tokens
+        self._as_written = tokens
+        self._tokens = tokens if text.isascii() else list(map(without_layout_marks, tokens))
         self._starts = token_starts(text, tokens)
 
     def paragraph_ends(self) -> list[int]:
@@ -110,7 +113,7 @@ class _Passage:
         token = self._tokens[index]
         if token[0].isalnum():
             return False
-        after = self._starts[index] + len(token)
+        after = self._starts[index] + len(self._as_written[index])
         leads_word = self._text[after : after + 1].isalnum()
         if _consists_of(token, _AMBIGUOUS_QUOTES):
             return self._touches_previous(index) and not leads_word

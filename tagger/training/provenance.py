@@ -19,7 +19,7 @@ _LIBRARIES = ("tagger", "numpy", "numba", "torch", "onnxruntime", "seqeval")
 _FOR_HUB = ("transformers", "tokenizers")
 FIRST_RECIPE = 1  # of a run that names none
 # Raise it when a config comes to train another BiLSTM, so that old and new runs are never mixed.
-_RECIPE = 2
+_RECIPE = 3
 
 
 def provenance(config: Config) -> dict[str, Any]:
