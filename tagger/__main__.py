@@ -26,10 +26,11 @@ def main() -> None:
 
 def _run() -> None:
     from tagger.cli import app
-    from tagger.cli.console import say
+    from tagger.cli.console import say, standard_output_checked
 
     try:
-        app(prog_name="tagger")
+        with standard_output_checked():  # --help and --version print by themselves
+            app(prog_name="tagger")
     except TaggerError as error:
         say(f"error: {error}")
         sys.exit(1)

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from tagger.formats import Landmark
 from tagger.formats.column import Column
-from tagger.formats.evidence import fits, missing_evidence
+from tagger.formats.detect.evidence import fits, missing_evidence
 from tagger.formats.text import cut_text
 from tagger.models.base import Card
 from tagger.reading import ColumnKey

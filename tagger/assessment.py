@@ -1,9 +1,11 @@
 """Score a model on gold sentences."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
+from tagger.alignment import aligned
 from tagger.decoding import PLAIN, Decoding
 from tagger.errors import Notify, TaggerError, counted, ignore, quote, some
 from tagger.evaluation.many_to_one import many_to_one
@@ -11,7 +13,7 @@ from tagger.evaluation.pairing import report_repairs, report_unknown, require_re
 from tagger.evaluation.reliability import reliability
 from tagger.evaluation.scores import Assessment, Comparison, Report
 from tagger.formats.column import landmark_column, tags_of
-from tagger.models import folder as model_folder
+from tagger.models.training_hashes import load_hashes
 from tagger.predictor import Tagger
 from tagger.reading import ReadOptions, setting
 from tagger.scheme_detection import detect_scheme, illegal_sequences
@@ -36,21 +38,34 @@ def assess(
     card, own = tagger.card, tagger.card.tagset.scheme
     report_unknown(gold, options.unknown_tag or card.unknown_tag, own.name, notify)
     scheme = own if card.is_induced else _check_gold(tagger, gold, options.scheme, strict, notify)
-    predictions = tagger.tag_sentences(gold, decoding)
-    predicted = [prediction.tags for prediction in predictions]
+    gold, predicted, predictions = tag_gold(tagger, gold, scheme, decoding)
     if card.is_induced:
         return many_to_one(gold, predicted)
     comparison = Comparison(gold, predicted, scheme, own, strict)
-    seen = model_folder.TRAINING_ENTITIES if own.has_spans else model_folder.TRAINING_WORDS
     training = None
-    if (in_depth or not own.has_spans) and (folder / seen).exists():
-        with model_folder.reading(folder / seen):
-            training = frozenset(model_folder.read_json(folder / seen))
+    if in_depth or not own.has_spans:
+        training = load_hashes(folder, "entities" if own.has_spans else "words")
     report = comparison.report(training)
     if decoding.confidence:
         chances = list(chain.from_iterable(map(_confidences, predictions)))
         report["calibration"] = reliability(chances, comparison.verdicts())
     return Assessment(comparison, report)
+
+
+def tag_gold(
+    tagger: Tagger, gold: Sequence[Sentence], scheme: Scheme, decoding: Decoding = PLAIN
+) -> tuple[Sequence[Sentence], list[list[str]], list[Prediction]]:
+    """The gold, a list of predicted tags for each of its sentences, and the model's own answers.
+
+    Raw text is cut as `predict` cuts it, so the edges of gold spans do not help the model.
+    """
+    inputs = [part for sentence in gold for part in sentence.for_model().parts()]
+    predictions = tagger.tag_sentences(inputs, decoding)
+    if not any(sentence.model_input for sentence in gold):
+        return gold, [prediction.tags for prediction in predictions], predictions
+    answers = [replace(s, tags=p.tags) for s, p in zip(inputs, predictions, strict=True)]
+    gold, answers = aligned(gold, scheme, answers, tagger.card.tagset.scheme)
+    return gold, [answer.tags or [] for answer in answers], predictions
 
 
 def _check_gold(

@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from tagger.errors import Notify, TaggerError, quote
+from tagger.errors import Notify, TaggerError, printable, quote
+from tagger.files.output import Output
 from tagger.formats import WRITERS, Block, EditableBlock, Reader, Writer
 from tagger.formats.column import landmark_of
-from tagger.reading import Target
+from tagger.reading import SUFFIXES, Target, suffix_of
 from tagger.scheme_detection import (
     Fault,
     check_tags,
@@ -14,7 +15,7 @@ from tagger.scheme_detection import (
     illegal_sequences,
     likeliest_scheme,
 )
-from tagger.schemes import OUTSIDE, Scheme, SchemeName, with_contact
+from tagger.schemes import OUTSIDE, UNKNOWN_MARK, Scheme, SchemeName, with_contact
 from tagger.sentence import Sentence
 
 _EVIDENCE_TOKENS = 20_000
@@ -44,30 +45,68 @@ def require_convertible(where: str, source: Scheme, target: SchemeName) -> None:
         )
 
 
-def convert(reader: Reader, to: Target, scheme: SchemeName | None, notify: Notify) -> Iterator[str]:
+def target_of(to: Target | None, output: Output, reader: Reader | None = None) -> Target | None:
+    """The format that `--to` names, else the one that the output's suffix does."""
+    suffix = suffix_of(output.path)
+    if to or suffix in (".html", ".htm"):
+        return to or "html"
+    # People give one suffix to several formats: a .tsv that is read as CSV stays CSV in a .tsv.
+    if reader and reader.source.suffix == suffix and reader.layout.format != "text":
+        return None
+    return SUFFIXES.get(suffix)
+
+
+def lost_in(target: Target, block: Block) -> str | None:
+    """What of the block is lost when its sentences are written in another format."""
+    if target == "html":
+        return "its format"
+    if target in ("text", "tokens") and any(sentence.tags for sentence in block.sentences):
+        return "its tags"
+    if any(sentence.text is not None for sentence in block.sentences):
+        return "its lines and their spacing"
+    return "the edges of its tokens" if target == "text" else block.other_content()
+
+
+def convert(
+    reader: Reader, to: Target | None, scheme: SchemeName | None, output: Output, notify: Notify
+) -> Iterator[str]:
     """The file in another format or scheme. Within one format, all else stays as it came."""
+    name, layout = reader.source.name, reader.layout
+    target = target_of(to, output, reader) or layout.format
+    if layout.unread_prediction and target not in ("text", "tokens", layout.format):
+        raise TaggerError(
+            f"{name}: its only tags are predictions, which do not pass for gold unasked. To "
+            f"convert them, give --tag-column {printable(str(layout.unread_prediction))}."
+        )
     blocks: Iterable[Block] = reader if scheme is None else _respelt(reader, scheme, notify)
     writer: Writer | None = None
+    is_noted = target in ("text", "tokens", "html", layout.format)
     for block in blocks:
-        if to == reader.format and isinstance(block, EditableBlock):
-            yield block.with_tags([sentence.tags or [] for sentence in block.sentences])
-        elif block.sentences:
-            if writer is None:
-                writer = WRITERS[to](landmark_of(block.sentences, reader.tag_key))
-                if reader.has_extras and to not in ("text", "tokens", "html"):
-                    notify(f"{reader.source.name}: only its tokens and tags go into {to}")
-            yield "".join(map(writer.write, block.sentences))
-    yield (writer or WRITERS[to](landmark_of([]))).close()
+        if target == layout.format and isinstance(block, EditableBlock):
+            text, dropped = block.with_tags([sentence.tags or [] for sentence in block.sentences])
+        else:
+            if block.sentences and writer is None:
+                writer = WRITERS[target](landmark_of(block.sentences, layout.tag_key))
+            text = "".join(map(writer.write, block.sentences)) if writer else ""
+            dropped = None if target == layout.format else lost_in(target, block)
+        output.drop(reader.source.path, dropped)
+        if not is_noted and isinstance(block, EditableBlock) and (more := block.other_content()):
+            notify(f"{name}: only its tokens and tags go into {target}, and not {more}")
+            is_noted = True
+        yield text
+    yield (writer or WRITERS[target](landmark_of([]))).close()
 
 
 def _respelt(reader: Reader, name: SchemeName, notify: Notify) -> Iterator[Block]:
     source: Scheme | None = None
     faults: list[Fault] = []
-    if reader.has_extras:
-        notify(f"{reader.source.name}: {reader.layout}; nothing else changes scheme")
+    if reader.layout.has_other_columns:
+        notify(f"{reader.source.name}: {reader.layout.description}; nothing else changes scheme")
     repairs = 0
     for blocks in _in_stretches(reader):
         tagged = [sentence for block in blocks for sentence in block.sentences if sentence.tags]
+        if reader.layout.has_character_spans and name == "iob2":  # even those with unknown tags
+            tagged = [s for s in tagged if UNKNOWN_MARK not in (s.tags or ())]
         scheme = source or likeliest_scheme(tagged, reader.request.options.scheme)
         check_tags(tagged, scheme)
         # A stretch that is all O shows no scheme.

@@ -1,9 +1,10 @@
 """The error that a user can put right, and the pieces that messages are made of."""
 
 import difflib
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
 
 # Receives a remark for the user. The command line prints it to standard error.
 Notify = Callable[[str], None]
@@ -54,6 +55,19 @@ def short_name(path: Path) -> str:
     """The path as a message should show it."""
     here = Path.cwd()
     return str(path.relative_to(here) if path.is_relative_to(here) else path)
+
+
+def relative_name(path: Path) -> str:
+    """The path as a report should show it: from here, so that it does not name a home folder."""
+    try:
+        return os.path.relpath(path)
+    except ValueError:  # on another drive
+        return path.name
+
+
+def file_name(source: str) -> str:
+    """Without its folders, for a page that may be passed on."""
+    return PurePath(source).name
 
 
 def some(items: Sequence[str], limit: int = 3, total: int = 0) -> str:

@@ -8,14 +8,15 @@ import numpy as np
 from tagger.arrays import Floats
 from tagger.decoding.states import States
 from tagger.evaluation.scores import headline
+from tagger.files import model_files
 from tagger.models import folder as model_folder
-from tagger.models.saved_config import saved_config
+from tagger.models.saved_config import reported_settings
 from tagger.predictor import Tagger
 
 
 def inspect_model(folder: Path, tagger: Tagger, top: int) -> dict[str, Any]:
     card, tagset = tagger.card, tagger.card.tagset
-    files = (folder / name for name in model_folder.FILES)
+    files = (folder / name for name in model_files.FILES)
     facts = {
         "folder": str(folder),
         "type": "neural" if card.type == "transformer" else card.type,
@@ -42,21 +43,21 @@ def inspect_model(folder: Path, tagger: Tagger, top: int) -> dict[str, Any]:
 def _run(folder: Path) -> dict[str, Any]:
     """What the folder says of its training. A model predicts without these files."""
     facts: dict[str, Any] = {}
-    if (folder / model_folder.CONFIG).exists():
-        config = saved_config(folder)
-        facts["model"] = config.model.model_dump(mode="json", exclude_unset=True)
-        facts["teacher"] = config.train.teacher
-        facts["data"] = config.data.model_dump(mode="json", exclude_unset=True)
-    if (folder / model_folder.HISTORY).exists():
-        with model_folder.reading(path := folder / model_folder.HISTORY):
+    if (folder / model_files.CONFIG).exists():
+        settings = reported_settings(folder)
+        facts["model"] = settings.get("model", {})
+        facts["teacher"] = settings.get("train", {}).get("teacher")
+        facts["data"] = settings["data"]
+    if (folder / model_files.HISTORY).exists():
+        with model_folder.reading(path := folder / model_files.HISTORY):
             history = model_folder.read_json(path)
             facts["interrupted"] = bool(history.get("interrupted"))
             facts["history"] = [{k: float(v) for k, v in e.items()} for e in history["epochs"]]
             facts["training"] = {
                 k: int(history.get(k, 0)) for k in ("tokens", "sentences", "best_epoch")
             }
-    if (folder / model_folder.METRICS).exists():
-        with model_folder.reading(path := folder / model_folder.METRICS):
+    if (folder / model_files.METRICS).exists():
+        with model_folder.reading(path := folder / model_files.METRICS):
             facts["metrics"] = model_folder.read_json(path)
             facts["scores"] = {part: headline(report) for part, report in facts["metrics"].items()}
     return facts

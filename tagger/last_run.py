@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from tagger.errors import Notify, TaggerError
+from tagger.files.drafts import write_bytes
 
 VARIABLE = "TAGGER_MODEL"
 OWN_FOLDER = Path(".tagger")  # for what is kept between commands
@@ -14,13 +15,13 @@ _POINTER = OWN_FOLDER / "last-run"
 def own_folder() -> Path:
     """To write into. It is made if need be, and git ignores it."""
     OWN_FOLDER.mkdir(exist_ok=True)
-    (OWN_FOLDER / ".gitignore").write_text("*\n")
+    write_bytes(OWN_FOLDER / ".gitignore", b"*\n")
     return OWN_FOLDER
 
 
 def remember(folder: Path, notify: Notify) -> None:
     try:
-        (own_folder() / _POINTER.name).write_bytes(os.fsencode(folder))
+        write_bytes(own_folder() / _POINTER.name, os.fsencode(folder))
     except OSError as error:
         notify(f"cannot write {_POINTER} ({error.strerror}), so name this model with --model")
 

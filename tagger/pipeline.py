@@ -1,20 +1,23 @@
 """Tag files as a stream: read blocks, tag them on all cores, and write them in order."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from os import PathLike, fspath
 from typing import Any, NamedTuple
 
+from tagger.alignment import on_pieces
+from tagger.conversion import lost_in, target_of
 from tagger.decoding import Decoding
 from tagger.errors import Notify, TaggerError, ignore, printable
-from tagger.formats import WRITERS, Block, EditableBlock, Want, open_corpus
-from tagger.formats.output import for_terminal, open_output
+from tagger.files.output import Output, for_terminal
+from tagger.formats import WRITERS, Block, EditableBlock, Want, Writer, Written, open_corpus
+from tagger.formats.joining import Table
 from tagger.parallel import map_in_order
 from tagger.predictor import Tagger
 from tagger.reading import Format, ReadOptions, Target
 from tagger.reports.highlight import highlighted
 from tagger.schemes import UNKNOWN, UNKNOWN_MARK
-from tagger.sentence import EXTRA_COLUMNS, Prediction
+from tagger.sentence import EXTRA_COLUMNS, Prediction, Sentence
 
 _BLANK = "_"  # beside "?", it marks a tag that is to be filled in
 _ANSWERS: dict[Format, Target] = {"text": "jsonl", "tokens": "conll"}
@@ -22,9 +25,9 @@ _ANSWERS: dict[Format, Target] = {"text": "jsonl", "tokens": "conll"}
 
 class Job(NamedTuple):
     block: Block
+    file: int  # its number among the paths
     source: Format
     target: Target
-    opens_file: bool
 
 
 @dataclass
@@ -33,30 +36,27 @@ class Pipeline:
     options: ReadOptions
     decoding: Decoding
     to: Target | None = None
-    is_terminal: bool = False
+    output: Output = field(default_factory=Output)
     notify: Notify = ignore
 
     def run(self, paths: Sequence[str]) -> Iterator[str]:
         """The output, in pieces. Each comes as soon as its input has."""
-        card, decoding = self.tagger.card, self.decoding
-        extras = self.extras
-        writers = {name: writer(card.landmark, extras) for name, writer in WRITERS.items()}
-        is_coloured = self.is_terminal and self.to is None and not (extras or decoding.n_best)
-        ending = "\n\n"
+        card, is_terminal = self.tagger.card, self.output.is_terminal
+        is_coloured = is_terminal and self.to is None and not (self.extras or self.decoding.n_best)
+        writer, table = None, None
         for job, predictions in self.tagged(paths):
             if is_coloured and job.source == "text":
                 yield "".join(highlighted(p, card.tagset.labels) for p in predictions)
                 continue
-            if job.source == job.target and isinstance(job.block, EditableBlock):
-                text = job.block.with_predictions(predictions, extras)
-            else:
-                text = "".join(map(writers[job.target].write, job.block.sentences, predictions))
-            # The last sentence of one file must not run into the first of the next.
-            if job.opens_file and job.target in ("conll", "conllu") and ending.count("\n") < 2:
-                text = "\n" + text
-            ending = text[-4:].replace("\r", "")[-2:] or ending
-            yield for_terminal(text) if self.is_terminal else text
-        yield writers[self.to].close() if self.to else ""
+            writer = writer or WRITERS[job.target](card.landmark, self.extras)
+            table = table or Table(job.target, len(self.extras) + 1)
+            seam = table.seam(job.file, job.block, is_edited=job.source == job.target)
+            text, dropped = self._written(job, predictions, writer)
+            self.output.drop(paths[job.file], dropped)
+            table.note_written(seam + text)
+            yield for_terminal(seam + text) if is_terminal else seam + text
+        target = target_of(self.to, self.output) or "jsonl"
+        yield (writer or WRITERS[target](card.landmark)).close()
 
     def tagged(self, paths: Sequence[str]) -> Iterator[tuple[Job, list[Prediction]]]:
         self.tagger.decoder(self.decoding)  # refuses what the model cannot do, before any input
@@ -71,33 +71,54 @@ class Pipeline:
             message = f"{target} cannot hold n-best lists. Add --to jsonl."
             raise TaggerError(f"{printable(where)}: {message}")
 
+    def _written(self, job: Job, predictions: list[Prediction], writer: Writer) -> Written:
+        block = job.block
+        if job.source == job.target and isinstance(block, EditableBlock):
+            return block.with_predictions(predictions, self.extras)
+        text = "".join(map(writer.write, block.sentences, predictions))
+        keeps_lines = job.source in _ANSWERS and job.target == "jsonl"
+        return Written(text, None if keeps_lines else lost_in(job.target, block))
+
     def _jobs(self, paths: Sequence[str]) -> Iterator[Job]:
         keeps_tags = bool(self.decoding.kept_scheme)
-        want = Want.GOLD if keeps_tags else Want.GOLD_IF_ANY
+        want = Want.GOLD if keeps_tags else Want.TOKENS
         request = replace(
             self.tagger.card.request(want, self.options, self.notify), is_streaming=True
         )
         if keeps_tags and not request.options.unknown_tag:
             request = replace(request, options=replace(request.options, unknown_tag=_BLANK))
         first: Target | None = None
-        for path in paths:
+        for file, path in enumerate(paths):
             reader = open_corpus(path, request)
-            target = self.to or _ANSWERS.get(reader.format, reader.format)
+            source = reader.layout.format
+            target = target_of(self.to, self.output, reader) or _ANSWERS.get(source, source)
+            if target in _ANSWERS:
+                raise TaggerError(
+                    f"{printable(self.output.path)}: {target} holds no tags. Name a .conll or a "
+                    ".jsonl file, or choose a format with --to."
+                )
             self.require_room(reader.source.name, target)
-            reader.is_edited = target == reader.format and not keeps_tags
-            for index, block in enumerate(reader):
+            reader.is_edited = target == source and not keeps_tags
+            for block in reader:
                 if (first := first or target) != target:
                     raise TaggerError(
                         f"{reader.source.name}: its answer would be {target}, after {first} for "
                         "the files before it. Choose one format with --to, or tag them apart."
                     )
-                yield Job(block, reader.format, target, opens_file=index == 0)
+                yield Job(block, file, source, target)
 
     def _tag(self, job: Job) -> tuple[Job, list[Prediction]]:
-        sentences = job.block.sentences
+        given = job.block.sentences
         if self.decoding.kept_scheme:
-            sentences = [replace(s, tags=s.tags and self._known(s.tags)) for s in sentences]
-        return job, self.tagger.tag_sentences(sentences, self.decoding, threads=1)
+            known = [replace(s, tags=s.tags and self._known(s.tags)) for s in given]
+            return job, self.tagger.tag_sentences(known, self.decoding, threads=1)
+        inputs = list(map(Sentence.for_model, given)) if job.source == "jsonl" else given
+        predictions = self.tagger.tag_sentences(inputs, self.decoding, threads=1)
+        if job.target in ("jsonl", "html"):
+            job.block.sentences = inputs
+        elif job.source == "jsonl":  # columns can show gold only on tokens that end where it does
+            predictions = [on_pieces(p, s.tokens) for p, s in zip(predictions, given, strict=True)]
+        return job, predictions
 
     def _known(self, tags: list[str]) -> list[str]:
         card = self.tagger.card
@@ -116,6 +137,8 @@ def tag_file(
     """What `tagger predict SOURCE -o TARGET` does. `options` are the fields of `Decoding`."""
     if not isinstance(tagger, Tagger):
         raise TypeError("tag_file takes a Tagger first, as Tagger.load(folder) gives one")
-    with open_output(fspath(target)) as write:
-        for text in Pipeline(tagger, ReadOptions(), Decoding(**options), to).run([fspath(source)]):
+    paths = [fspath(source)]
+    output = Output.of(fspath(target), paths, "the target")
+    with output.open() as write:
+        for text in Pipeline(tagger, ReadOptions(), Decoding(**options), to, output).run(paths):
             write(text)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import PurePath
 from typing import Literal
 
 from tagger.schemes import SchemeName
@@ -9,6 +10,16 @@ from tagger.schemes import SchemeName
 Format = Literal["conll", "conllu", "jsonl", "csv", "text", "tokens"]
 Target = Format | Literal["html"]  # what can be written
 ColumnKey = int | str  # a number from 1, or a name
+Offsets = Literal["characters", "utf16"]  # what the offsets of character spans count
+
+_COLUMN_SUFFIXES = (".conll", ".tsv", ".iob", ".iob2", ".bio", ".bioes", ".iobes", ".bmes")
+SUFFIXES: dict[str, Format] = {
+    **dict.fromkeys(_COLUMN_SUFFIXES, "conll"),
+    **dict.fromkeys([".jsonl", ".ndjson", ".json"], "jsonl"),
+    **dict.fromkeys([".tok", ".tokens"], "tokens"),
+    ".conllu": "conllu",
+    ".csv": "csv",
+}
 
 _FLAGS = {"format": "--from", "scheme": "--from-scheme"}
 
@@ -23,6 +34,11 @@ class ReadOptions:
     encoding: str | None = None
     labels: tuple[str, ...] | None = None  # the names of class numbers
     unknown_tag: str | None = None  # marks a token whose tag is not known
+    offsets: Offsets | None = None
+
+
+def suffix_of(path: str) -> str:
+    return PurePath(path.lower().removesuffix(".gz")).suffix
 
 
 def column_key(text: str) -> ColumnKey:

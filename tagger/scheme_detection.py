@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from tagger.errors import Notify, TaggerError, counted, ignore, nearest, quote, some
+from tagger.errors import TaggerError, counted, nearest, quote, some
 from tagger.reading import setting
 from tagger.schemes import (
     OUTSIDE,
@@ -25,7 +25,6 @@ from tagger.sentence import Sentence
 
 # Span tags in a spelling that no scheme has: PER-B, B:PER, B–PER.
 _MISSPELT = re.compile(r"(?P<label>.+)[-_:./][BI]|[BI]\W+(?P<after>\w.*)")
-_RARE_AS_A_LABEL = 0.03  # question marks are no more of any text
 _PLAIN = "If these are plain labels, say so with --from-scheme none (data.scheme in a config)."
 
 
@@ -52,25 +51,31 @@ def likeliest_scheme(sentences: Sequence[Sentence], declared: SchemeName | None 
 
 
 def mark_unknown(
-    sentences: Sequence[Sentence],
-    marker: str | None,
-    declared: SchemeName | None = None,
-    notify: Notify = ignore,
+    sentences: Sequence[Sentence], marker: str | None, declared: SchemeName | None = None
 ) -> int:
     """Put `UNKNOWN` for the marker, and count it. Only among span tags is there one by default."""
     counts = Counter(chain.from_iterable(s.tags or () for s in sentences))
     found = counts.pop(marker or UNKNOWN_MARK, 0)
     if not found or (not marker and (declared or _family(counts)) == "none"):
-        if found > _RARE_AS_A_LABEL * counts.total():
-            notify(
-                f'{sentences[0].source}: "{UNKNOWN_MARK}" is taken for a label. If it marks '
-                f"unknown tags, say so with {setting('unknown_tag')}"
+        if found and not declared and _tags_words(sentences):
+            raise TaggerError(
+                f'{sentences[0].source}: "{UNKNOWN_MARK}" could be a label, or mark unknown tags. '
+                f"Say the latter with {setting('unknown_tag')}. {_PLAIN}"
             )
         return 0
     for sentence in sentences:
         if sentence.tags:
             sentence.tags = [UNKNOWN if t == (marker or UNKNOWN_MARK) else t for t in sentence.tags]
     return found
+
+
+def _tags_words(sentences: Sequence[Sentence]) -> bool:
+    """Whether "?" tags any word. As a label, it is that of question marks."""
+    return any(
+        tag == UNKNOWN_MARK and any(map(str.isalnum, token))
+        for sentence in sentences
+        for token, tag in zip(sentence.tokens, sentence.tags or (), strict=False)
+    )
 
 
 def check_tags(sentences: Sequence[Sentence], scheme: Scheme) -> None:

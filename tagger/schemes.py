@@ -23,6 +23,13 @@ PREFIXES: dict[SchemeName, str] = {
 }
 _ROLE_OF_PREFIX = {"B": "B", "I": "I", "M": "I", "E": "E", "L": "E", "S": "S", "U": "S"}
 _PREFIXED = re.compile(r"([BIMELSU])(?:([-_])(.+))?", re.IGNORECASE | re.ASCII | re.DOTALL)
+# Other ways to write spans, which would pass for plain labels.
+_FOREIGN_NOTATIONS = {
+    "a bracket tag, as in OntoNotes": re.compile(r"(?:\([\w$-]+)+\*\)*|\*\)+|\([A-Z_]{2,}\)"),
+    "a numbered span, as in WebAnno": re.compile(r"[^\s\[\]]+\[\d+\](?:\|.+)?"),
+    "a numbered span, as in PARSEME": re.compile(r"\d+:[A-Z]{3}[\w.]*(?:;.+)?"),
+    "the tags of nested spans": re.compile(r"[BIESLU]-[^|]+(?:\|[BIESLU]-[^|]+)+"),
+}
 OUTSIDE = frozenset("Oo")
 UNKNOWN = "\0"  # stands for a tag that is not known, whatever marks it in a file
 UNKNOWN_MARK = "?"  # among span tags, by default
@@ -59,6 +66,11 @@ def label_of(tag: str) -> str:
     """`PER` for `B-PER` and for `PER`; nothing for a bare prefix."""
     found = parts(tag)
     return found.label if found else tag
+
+
+def foreign_notation(tag: str) -> str | None:
+    """What the tag is, if it writes a span in a way that no scheme does."""
+    return next((name for name, form in _FOREIGN_NOTATIONS.items() if form.fullmatch(tag)), None)
 
 
 def scheme_name(text: str) -> SchemeName:

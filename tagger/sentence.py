@@ -1,9 +1,10 @@
 """The plain data that flows from a file to a model and back."""
 
+from bisect import bisect_right
 from collections import deque
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import pairwise
+from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from tagger.schemes import Scheme
@@ -29,6 +30,9 @@ class Sentence:
     evidence: Sequence[list[str]] = ()  # the cells of the other columns that a model reads
     context: Sequence[list[str]] | None = None  # the sentences before it, where that is a document
     position: int = 0  # the number of all sentences before it in that document
+    document: str | None = None  # the name of that document
+    # Where gold spans split tokens or join sentences: the same text as it is cut without them.
+    model_input: "Sentence | None" = None
 
     def line(self, token: int = 0) -> int:
         return self.lines if isinstance(self.lines, int) else self.lines[token]
@@ -43,14 +47,47 @@ class Sentence:
                 yield self
             return
         context = list(self.context or ())  # the sentences of one text are a document too
+        inputs = self._inputs_of_parts(self.ends) if self.model_input else []
         for position, (low, high) in enumerate(pairwise([0, *self.ends]), self.position):
             tags = self.tags and self.tags[low:high]
             predicted = self.predicted and self.predicted[low:high]
             part = Sentence(self.tokens[low:high], tags, self.source, self.lines, predicted)
             part.evidence = [cells[low:high] for cells in self.evidence]
             part.context, context = context, [*context, part.tokens][-MOST_CONTEXT:]
-            part.position = position
+            part.position, part.document = position, self.document
+            if inputs:
+                part.model_input = inputs[position - self.position]
             yield part
+
+    def parts_with_text(self) -> Iterator["Sentence"]:
+        """Each has its stretch of the text, with the white space that follows it."""
+        if self.text is None or self.ends is None:
+            return self.parts()
+        text, starts = self.text, token_starts(self.text, self.tokens)
+        cuts = pairwise([0, *(starts[end] for end in self.ends[:-1]), len(text)])
+        pairs = zip(self.parts(), cuts, strict=True)
+        return (replace(part, text=text[low:high]) for part, (low, high) in pairs)
+
+    def for_model(self) -> "Sentence":
+        """As `predict` would cut it if it had no gold."""
+        if self.model_input is None:
+            return self
+        return replace(self.model_input, context=self.context, position=self.position)
+
+    def _inputs_of_parts(self, ends: list[int]) -> list["Sentence"]:
+        """Gold only splits tokens and joins sentences, so each part ends where an input does."""
+        whole = self.for_model()
+        ours, theirs = (list(accumulate(map(len, s.tokens))) for s in (self, whole))
+        cuts = [bisect_right(theirs, ours[end - 1]) for end in ends]
+        inputs = []
+        for low, high in pairwise([0, *cuts]):
+            inner = [end - low for end in whole.ends or () if low < end <= high]
+            own = Sentence(whole.tokens[low:high], None, self.source, self.lines)
+            own.predicted = whole.predicted and whole.predicted[low:high]
+            own.evidence = [cells[low:high] for cells in whole.evidence]
+            own.ends = inner if len(inner) > 1 else None
+            inputs.append(own)
+        return inputs
 
 
 class Document:

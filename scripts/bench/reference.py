@@ -11,6 +11,7 @@ from safetensors.torch import load_file
 from tagger.arrays import offsets_of
 from tagger.decoding.states import States
 from tagger.features.vocabulary import Vocabulary
+from tagger.files import model_files
 from tagger.models import folder as model_folder
 from tagger.models.saved_config import saved_config
 from tagger.nn.network import Network
@@ -23,8 +24,8 @@ _FORBIDDEN = -1e4
 def torch_tags(folder: Path, sentences: list[list[str]]) -> Iterator[list[str]]:
     config = saved_config(folder).model
     tagset = model_folder.load_card(folder).tagset
-    vocabulary = Vocabulary(**model_folder.read_json(folder / model_folder.VOCABULARY))
-    weights = load_file(folder / model_folder.WEIGHTS)
+    vocabulary = Vocabulary(**model_folder.read_json(folder / model_files.VOCABULARY))
+    weights = load_file(folder / model_files.WEIGHTS)
     network = Network(config, vocabulary, tagset)
     network.load_state_dict(weights)
     lstm = torch.nn.LSTM(network.words.size, config.units, bidirectional=True)

@@ -4,8 +4,9 @@ from typing import Annotated
 import typer
 
 from tagger.cli import options
-from tagger.cli.console import as_json, emit, note, require_other_file, say
+from tagger.cli.console import as_json, emit, note, say
 from tagger.errors import counted
+from tagger.files.output import Output
 
 
 def command(
@@ -22,10 +23,10 @@ def command(
 ) -> None:
     """Rank the training labels that are most likely wrong."""
     from tagger.config import load_config
+    from tagger.config.loading import files_read
 
     loaded = load_config(config, overrides or (), notify=note)
-    data = loaded.data
-    require_other_file(output, map(str, (config, *data.train, *data.dev, *data.test)))
+    place = Output.of_report(output, map(str, files_read(config, loaded)))
 
     from tagger.experiments.audit import audit
     from tagger.reports.experiments import audit_list
@@ -33,4 +34,4 @@ def command(
     report = audit(loaded, folds, note, say)
     say(f"the models disagree with the labels in {counted(len(report['suspects']), 'place')}")
     report["suspects"] = report["suspects"][:top]
-    emit([as_json(report) if json else audit_list(report)], output)
+    emit([as_json(report) if json else audit_list(report)], place)

@@ -3,7 +3,8 @@ from typing import Annotated
 import typer
 
 from tagger.cli import options
-from tagger.cli.console import as_json, emit, note, note_if_typing, require_other_file
+from tagger.cli.console import as_json, emit, note, note_if_typing
+from tagger.files.output import Output
 from tagger.reading import ReadOptions
 
 
@@ -18,13 +19,13 @@ def command(
     output: options.Output = None,
 ) -> None:
     """Describe a corpus and report its problems. Exit with 1 on errors."""
-    require_other_file(output, files)
+    place = Output.of_report(output, files)
 
     from tagger.evaluation.survey import survey
     from tagger.reports.corpus import corpus_report
 
     note_if_typing(files)
     report = survey(files, reading, note)
-    emit([as_json(report) if json else corpus_report(report, shows_all)], output)
+    emit([as_json(report) if json else corpus_report(report, shows_all)], place)
     if report["errors"]:
         raise typer.Exit(1)

@@ -4,7 +4,8 @@ from typing import Annotated
 import typer
 
 from tagger.cli import options
-from tagger.cli.console import as_json, emit, note, require_other_file
+from tagger.cli.console import as_json, emit, note
+from tagger.files.output import Output
 from tagger.reading import ReadOptions
 
 
@@ -38,7 +39,9 @@ def command(
     from tagger.training.own_data import own_files
 
     found = find_systems(systems)
-    for member in (member for system in found for member in system.members) if output else ():
-        require_other_file(output, [gold, str(member), *own_files(member)])
+    members = [member for system in found for member in system.members]
+    place = Output.of_report(output, [gold, *map(str, members)])
+    if output:
+        place.spare(path for member in members for path in own_files(member))
     report = compare(found, Scoring(gold, reading, strict, cache(note)), resamples)
-    emit([as_json(report) if json else comparison_table(report)], output)
+    emit([as_json(report) if json else comparison_table(report)], place)

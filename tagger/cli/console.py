@@ -3,12 +3,15 @@
 import json
 import os
 import sys
-from collections.abc import Iterable
-from contextlib import suppress
-from pathlib import Path
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, TextIO
 
 from tagger.errors import TaggerError, printable
+from tagger.files.json_text import valid_json
+from tagger.files.output import Output, for_terminal
+
+_STANDARD_OUTPUT = Output()
 
 
 def say(message: str) -> None:
@@ -27,36 +30,29 @@ def note_if_typing(paths: Iterable[str]) -> None:
         note("reading what you type; Ctrl-D ends it")
 
 
-def require_other_file(output: str | None, inputs: Iterable[str | None], flag: str = "-o") -> None:
-    """For commands whose output is about a corpus, and cannot stand in for it."""
-    for path in inputs:
-        with suppress(OSError):
-            if output and path and Path(output).samefile(path):
-                raise TaggerError(
-                    f"{path}: {flag} would replace this input with a report. Name another file."
-                )
-
-
-def emit(texts: Iterable[str], path: str | None = None, is_escaped: bool = False) -> None:
+def emit(texts: Iterable[str], output: Output = _STANDARD_OUTPUT, is_escaped: bool = False) -> None:
     """Write each text as it comes. `is_escaped`: they are safe on a terminal already."""
-    from tagger.formats.output import for_terminal, is_terminal, open_output
+    needs_escaping = output.is_terminal and not is_escaped
+    with standard_output_checked(), output.open() as write:
+        for text in texts:
+            write(for_terminal(text) if needs_escaping else text)
 
-    if sys.stdout is None and path in (None, "-"):
-        raise TaggerError("standard output is closed. Name a file with -o.")
-    needs_escaping = is_terminal(path) and not is_escaped
+
+@contextmanager
+def standard_output_checked() -> Iterator[None]:
     try:
-        with open_output(path) as write:
-            for text in texts:
-                write(for_terminal(text) if needs_escaping else text)
+        yield
     except BrokenPipeError:  # the reader has all that it wants
         _silence(sys.stdout)
     except OSError as error:
+        if error.filename:
+            raise TaggerError(f"{printable(str(error.filename))}: {error.strerror}.") from None
         _silence(sys.stdout)
         raise TaggerError(f"standard output cannot be written: {error.strerror}.") from None
 
 
 def as_json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, indent=2) + "\n"
+    return valid_json(json.dumps(value, ensure_ascii=False, indent=2)) + "\n"
 
 
 def _silence(stream: TextIO) -> None:

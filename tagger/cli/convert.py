@@ -3,7 +3,8 @@ from typing import Annotated
 import typer
 
 from tagger.cli import options
-from tagger.cli.console import emit, note, note_if_typing, require_other_file
+from tagger.cli.console import emit, note, note_if_typing
+from tagger.files.output import Output
 from tagger.reading import ReadOptions
 
 
@@ -18,16 +19,17 @@ def command(
     output: options.Output = None,
 ) -> None:
     """Change a file's format or tag scheme."""
-    if to is None and to_scheme is None:
-        raise typer.BadParameter("say what to change with --to FORMAT or --scheme SCHEME")
+    place = Output.of(output, [file])
 
-    if to == "html":
-        require_other_file(output, [file])
-
-    from tagger.conversion import convert
+    from tagger.conversion import convert, target_of
     from tagger.formats import Request, Want, open_corpus
 
+    target = target_of(to, place)
+    if target is None and to_scheme is None:
+        raise typer.BadParameter("say what to change with --to FORMAT or --scheme SCHEME")
     note_if_typing([file])
     want = Want.GOLD if to_scheme else Want.GOLD_IF_ANY
+    if target in ("text", "tokens") and not (to_scheme or place.replaces(file)):
+        want = Want.TOKENS
     reader = open_corpus(file, Request(want, reading, notify=note))
-    emit(convert(reader, to or reader.format, to_scheme, note), output)
+    emit(convert(reader, to, to_scheme, place, note), place)

@@ -4,7 +4,8 @@ import typer
 
 from tagger.cli import options
 from tagger.cli.console import note, note_if_typing
-from tagger.cli.scoring import emit_page, emit_scores, require_places
+from tagger.cli.scoring import emit_page, emit_scores, places
+from tagger.errors import file_name
 from tagger.last_run import find_model
 from tagger.reading import ReadOptions
 
@@ -35,7 +36,7 @@ def command(
     threads: options.Threads = None,
 ) -> None:
     """Tag a gold file and score the result."""
-    require_places(output, html, [file])
+    place, page = places(output, html, [file])
     folder = find_model(model, note)
 
     from tagger.assessment import assess, question_perfection
@@ -49,7 +50,7 @@ def command(
     if file is None:
         from tagger.training.own_data import own_files, own_gold
 
-        require_places(output, html, own_files(folder))
+        places(output, html, own_files(folder))
         gold, reading = own_gold(folder, card, request)
     else:
         note_if_typing([file])
@@ -59,9 +60,9 @@ def command(
     comparison, report = assess(folder, tagger, gold, reading, strict, note, decoding, in_depth)
     if file is not None and reading.tag_column is None:
         question_perfection(report, gold[0].source, is_piped=file == "-", notify=note)
-    if html:
+    if page:
         from tagger.inspection import inspect_model
 
-        title = f"{folder} on {gold[0].source}"
-        emit_page(html, title, comparison, report, inspect_model(folder, tagger, top=0))
-    emit_scores(output, comparison, report, json, errors)
+        title = f"{folder.absolute().name} on {file_name(gold[0].source)}"
+        emit_page(page, title, comparison, report, inspect_model(folder, tagger, top=0))
+    emit_scores(place, comparison, report, json, errors)

@@ -5,7 +5,8 @@ from typing import Annotated
 import typer
 
 from tagger.cli import options
-from tagger.cli.console import emit, note, note_if_typing, require_other_file
+from tagger.cli.console import emit, note, note_if_typing
+from tagger.files.output import Output
 from tagger.reading import ReadOptions
 
 
@@ -18,7 +19,7 @@ def command(
     output: options.Output = None,
 ) -> None:
     """Print a short commented config that suits these files."""
-    require_other_file(output, [train, dev, test])
+    place = Output.of_report(output, [train, dev, test])
 
     from tagger.config import Config, DataConfig
     from tagger.reports.starter import starter_config
@@ -33,10 +34,10 @@ def command(
     given = {key: value for key, value in vars(reading).items() if value is not None}
     data = DataConfig.model_validate(paths | given)
     corpus = load_corpus(Config(data=data), note)
-    if output not in (None, "-"):
-        home = Path(output or "").resolve().parent
+    if output not in (None, "-", "/dev/stdout"):
+        home = Path(os.path.realpath(place.path)).parent
         paths = {
             k: p if p == "-" or Path(p).is_absolute() else os.path.relpath(p, home)
             for k, p in paths.items()
         }
-    emit([starter_config(paths, reading, corpus)], output)
+    emit([starter_config(paths, reading, corpus)], place)

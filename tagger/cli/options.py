@@ -10,7 +10,8 @@ from typing import Annotated, Any, get_args
 import typer
 
 from tagger import limits
-from tagger.reading import Format, ReadOptions, class_names, column_key, encoding_name
+from tagger.files.output import Output as Place
+from tagger.reading import Format, Offsets, ReadOptions, class_names, column_key, encoding_name
 from tagger.schemes import SchemeName, scheme_name
 
 _METHODS = ("viterbi", "posterior")
@@ -50,15 +51,23 @@ def _number(low: float, high: float) -> Callable[[str], float]:
     return parse
 
 
+class _LabelFile(tuple[str, ...]):
+    """Names from a file, which the command must therefore not replace."""
+
+    path: str
+
+
 def _labels(text: str) -> tuple[str, ...]:
     if "," in text:
         return class_names(text.split(","))
     try:
-        return class_names(Path(text).read_text("utf-8-sig").strip().split("\n"))
+        names = _LabelFile(class_names(Path(text).read_text("utf-8-sig").strip().split("\n")))
     except OSError:
         raise ValueError(
             "give names with commas between them, or a file with a name a line"
         ) from None
+    names.path = text
+    return names
 
 
 def _require_pairs(overrides: list[str] | None) -> list[str] | None:
@@ -122,6 +131,16 @@ Labels = Annotated[
         help="The names of class numbers, from 0: O,B-PER,... or a file with a name a line.",
     ),
 ]
+OffsetUnit = Annotated[
+    Any,
+    _option(
+        "--offsets",
+        parse=_one_of(get_args(Offsets), "ways to count"),
+        metavar="UNIT",
+        help="What the offsets of character spans count: characters or utf16.",
+        values=get_args(Offsets),
+    ),
+]
 UnknownTag = Annotated[
     str | None,
     typer.Option(
@@ -153,7 +172,7 @@ Output = Annotated[
         "--output",
         "-o",
         metavar="FILE",
-        help="Write here, whole or not at all. It may be the input.",
+        help="Write here, whole or not at all. It may be the input if nothing is lost.",
     ),
 ]
 Decode = Annotated[
@@ -210,6 +229,7 @@ _READING = {
     "tag_column": TagColumn,
     "encoding": Encoding,
     "labels": Labels,
+    "offsets": OffsetUnit,
 }
 
 
@@ -220,6 +240,9 @@ def reads_corpus(**changed: Any) -> Callable[[Callable[..., None]], Callable[...
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         @functools.wraps(command)
         def wrapper(**arguments: Any) -> None:
+            if isinstance(labels := arguments["labels"], _LabelFile):
+                for path in filter(None, map(arguments.get, ("output", "html"))):
+                    Place(path).spare([labels.path])
             command(ReadOptions(**{name: arguments.pop(name) for name in options}), **arguments)
 
         _, *own = inspect.signature(command).parameters.values()

@@ -6,8 +6,9 @@ import typer
 
 from tagger import limits
 from tagger.cli import options
-from tagger.cli.console import emit, note, note_if_typing, require_other_file
+from tagger.cli.console import emit, note, note_if_typing
 from tagger.errors import TaggerError
+from tagger.files.output import Output
 from tagger.last_run import find_model
 from tagger.reading import ReadOptions
 
@@ -58,13 +59,11 @@ def command(
         reading = replace(reading, format="text")  # a typed word is not the start of a column
     if " " in files[0] and not os.path.lexists(files[0]):
         raise TaggerError(f"{files[0]}: there is no such file. To tag text, pipe it in with echo.")
-    if least_certain or to == "html":
-        require_other_file(output, files)
+    place = Output.of(output, files)
     folder = find_model(model, note)
 
     from tagger import doubts
     from tagger.decoding import Decoding
-    from tagger.formats.output import is_terminal
     from tagger.pipeline import Pipeline
     from tagger.predictor import Tagger
 
@@ -80,9 +79,9 @@ def command(
         log_probability,
         kept,
     )
-    pipeline = Pipeline(tagger, reading, decoding, to, is_terminal(output), note)
+    pipeline = Pipeline(tagger, reading, decoding, to, place, note)
     note_if_typing(files)
     if least_certain:
-        emit(doubts.least_certain(pipeline, files, least_certain), output)
+        emit(doubts.least_certain(pipeline, files, least_certain), place)
     else:
-        emit(pipeline.run(files), output, is_escaped=True)
+        emit(pipeline.run(files), place, is_escaped=True)

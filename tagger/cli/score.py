@@ -4,7 +4,8 @@ import typer
 
 from tagger.cli import options
 from tagger.cli.console import note, note_if_typing
-from tagger.cli.scoring import emit_page, emit_scores, require_places
+from tagger.cli.scoring import emit_page, emit_scores, places
+from tagger.errors import file_name
 from tagger.reading import ReadOptions
 
 
@@ -37,13 +38,14 @@ def command(
     if file == predicted == "-":
         raise typer.BadParameter("only one of the two files can be standard input")
 
-    require_places(output, html, [file, predicted, train])
+    place, page = places(output, html, [file, predicted, train])
 
     from tagger.evaluation.pairing import compare_files, seen_in
 
     note_if_typing([file, predicted or file])
     comparison = compare_files(file, predicted, reading, strict, note)
     report = comparison.report(seen_in(train, comparison, reading) if train else None)
-    if html:
-        emit_page(html, f"Scores on {comparison.sentences[0].source}", comparison, report)
-    emit_scores(output, comparison, report, json, errors)
+    if page:
+        title = f"Scores on {file_name(comparison.sentences[0].source)}"
+        emit_page(page, title, comparison, report)
+    emit_scores(place, comparison, report, json, errors)

@@ -1,48 +1,54 @@
 """The output that `eval` and `score` share."""
 
+import os
 from collections.abc import Sequence
-from contextlib import suppress
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import typer
 
-from tagger.cli.console import as_json, emit, require_other_file
+from tagger.cli.console import as_json, emit
 from tagger.errors import TaggerError
+from tagger.files.output import Output
+from tagger.reading import suffix_of
 
 if TYPE_CHECKING:
     from tagger.evaluation.scores import Comparison, Report
 
 
-def require_places(output: str | None, html: str | None, inputs: Sequence[str | None]) -> None:
-    if html and Path(html).resolve() == Path(output or "-").resolve():
+def places(
+    output: str | None, html: str | None, inputs: Sequence[str | None]
+) -> tuple[Output, Output | None]:
+    """For the scores, and for the page if there is to be one."""
+    scores = Output.of_report(output, inputs)
+    if not html:
+        return scores, None
+    if os.path.realpath(html) == os.path.realpath(scores.path) or scores.replaces(html):
         raise typer.BadParameter("the page needs a file of its own", param_hint="--html")
-    if html and html.startswith("--"):
+    if html.startswith("--"):
         raise typer.BadParameter("name the file for the page", param_hint="--html")
-    require_other_file(output, inputs)
-    require_other_file(html, inputs, "--html")
-    with suppress(OSError):  # `eval --html test.conll` is an easy slip
-        if html and Path(html).is_file() and Path(html).suffix.lower() not in (".html", ".htm"):
-            raise TaggerError(
-                f"{html}: --html would replace this file. Name a new one, or an .html file."
-            )
+    page = Output.of_report(html, inputs, "--html")
+    if suffix_of(html) not in (".html", ".htm") and page.replaces(html):
+        raise TaggerError(  # `eval --html test.conll` is an easy slip
+            f"{html}: --html would replace this file. Name a new one, or an .html file."
+        )
+    return scores, page
 
 
 def emit_scores(
-    path: str | None, comparison: "Comparison", report: "Report", json: bool, lists_errors: bool
+    output: Output, comparison: "Comparison", report: "Report", json: bool, lists_errors: bool
 ) -> None:
     from tagger.reports.scores import error_report, score_table
 
     if lists_errors:
         report = report | {"error_list": comparison.error_list()}
     if json:
-        emit([as_json(report)], path)
+        emit([as_json(report)], output)
     else:
-        emit([score_table(report), error_report(report) if lists_errors else ""], path)
+        emit([score_table(report), error_report(report) if lists_errors else ""], output)
 
 
 def emit_page(
-    path: str,
+    output: Output,
     title: str,
     comparison: "Comparison",
     report: "Report",
@@ -50,4 +56,4 @@ def emit_page(
 ) -> None:
     from tagger.reports.page import report_page
 
-    emit(report_page(title, comparison, report, model), path)
+    emit(report_page(title, comparison, report, model), output)

@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -38,8 +39,14 @@ def command(
             return
 
         from tagger.config.grid import load_grid
+        from tagger.config.loading import is_saved_config
 
-        grid = load_grid(config, overrides or (), note)
+        settings, name = overrides or [], config.stem
+        if is_saved_config(config):
+            name = config.absolute().parent.name
+            if resume or force:  # these mean the run that the config lies in, and no other
+                settings = [f"output={json.dumps(str(config.parent))}", *settings]
+        grid = load_grid(config, settings, note)
 
         from tagger.training.run import train
         from tagger.training.run_folder import Mode
@@ -49,12 +56,12 @@ def command(
             from tagger.experiments.sweep import sweep
             from tagger.reports.experiments import sweep_table
 
-            folder, results = sweep(grid, config.stem, mode, note, say, team)
+            folder, results = sweep(grid, name, mode, note, say, team)
             remember(Path(short_name(folder / results["best"])), note)
             say(f"saved the runs in {short_name(folder)}; the best on dev is {results['best']}")
             emit([sweep_table(results)])
         else:
-            _report(train(grid.runs[0].config, config.stem, mode, note, say, team))
+            _report(train(grid.runs[0].config, name, mode, note, say, team))
         team.agree(None)  # there is no more work
 
 

@@ -29,6 +29,7 @@ from tagger.config.schema import (
     no_effect,
 )
 from tagger.errors import Notify, TaggerError, ignore, nearest, printable, quote
+from tagger.files.model_files import CONFIG, is_model
 from tagger.hub import HUB, is_on_hub
 
 SWEEP = "sweep."
@@ -52,6 +53,18 @@ def load_settings(path: Path, overrides: Sequence[str]) -> dict[str, Setting]:
         settings.pop(SEEDS if key == "train.seed" else SWEEP + key, None)
         settings[key] = setting
     return {key: setting for key, setting in settings.items() if setting.value is not None}
+
+
+def files_read(path: Path, config: Config) -> list[Path]:
+    """The config, those that it extends, and the files that they name."""
+    base = read_settings(path).get("extends") if path.is_file() else None
+    if base is None or not isinstance(base.value, str):
+        return [path, *config.files]
+    return [path, *files_read(_path(base.value, base, must_exist=True), config)]
+
+
+def is_saved_config(path: Path) -> bool:
+    return path.name == CONFIG and is_model(path.parent)
 
 
 def is_swept(key: str) -> bool:
@@ -170,6 +183,8 @@ def _with_bases(path: Path, extending: list[Path]) -> dict[str, Setting]:
             del settings[section]
     for key, setting in settings.items():
         _check_key(key, setting, [*known_keys(), "extends"])
+    if is_saved_config(path):  # older ones name the folder that they were first written to
+        settings.pop("output", None)
     base = settings.pop("extends", None)
     if base is None or base.value is None:
         return settings

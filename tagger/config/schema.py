@@ -1,13 +1,14 @@
 """Every key of a config, with its type and default. YAML's scalars arrive here as text."""
 
 from dataclasses import fields
+from operator import attrgetter
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from tagger import limits
-from tagger.reading import Format, ReadOptions, class_names, column_key, encoding_name
+from tagger.reading import Format, Offsets, ReadOptions, class_names, column_key, encoding_name
 from tagger.schemes import SchemeName, scheme_name
 from tagger.sentence import MOST_CONTEXT
 from tagger.templates import DEFAULT, parse_templates
@@ -61,6 +62,7 @@ class DataConfig(_Section):
     scheme: Annotated[SchemeName, _text(scheme_name)] | None = None
     token_column: Column | None = None
     tag_column: Column | None = None
+    offsets: Annotated[Annotated[Offsets, _LOWER_CASE] | None, _IF_SET] = None
     unknown_tag: Annotated[str, Field(min_length=1)] | None = None
     encoding: Annotated[str, AfterValidator(encoding_name)] | None = None
     labels: (
@@ -141,6 +143,12 @@ class Config(_Section):
     @property
     def dev_seed(self) -> int:
         return self.train.seed if self.data.dev_seed is None else self.data.dev_seed
+
+    @property
+    def files(self) -> list[Path]:
+        """Those of its data, dictionaries, gazetteers and vectors."""
+        listed = [path for key in FILE_LISTS for path in attrgetter(key)(self)]
+        return [*listed, *map(Path, self.model.vectors)]
 
 
 SECTIONS: dict[str, type[_Section]] = {

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain
+from itertools import accumulate, chain
 from statistics import median
 from typing import Any, NamedTuple
 
@@ -24,6 +24,7 @@ SUMMARIES = {
     "unseen_label": "label{s} that training lacks, which will count against the model",
     "conflicting_tags": "repeated sentence{s} with different tags",
     "shared_sentence": "sentence{s} shared between the files",
+    "span_inside_token": "span{s} with an edge inside a token, which `predict` cannot find",
     "long_sentence": f"sentence{{s}} of over {limits.LONG_SENTENCE:,} tokens, used whole "
     "(are blank lines missing?)",
 }
@@ -43,6 +44,7 @@ def describe(sentences: Sequence[Sentence], scheme: Scheme) -> dict[str, Any]:
         "tokens": sum(lengths),
         "lengths": {"min": min(lengths), "median": median(lengths), "max": max(lengths)},
         "unknown_tags": sum((sentence.tags or []).count(UNKNOWN) for sentence in sentences),
+        "spans_inside_tokens": len(list(_spans_inside_tokens(sentences, scheme))),
         "labels": dict(labels.most_common()),
     }
 
@@ -54,6 +56,7 @@ def find_problems(parts: Parts, scheme: Scheme, training: str | None = None) -> 
         *(Problem("illegal_sequence", *fault) for fault in illegal_sequences(everything, scheme)),
         *_label_problems(parts, scheme, training),
         *_repeats(parts, scheme),
+        *_spans_inside_tokens(everything, scheme),
         *_long_sentences(everything),
     ]
 
@@ -122,6 +125,19 @@ def _difference(one: Sentence, other: Sentence, scheme: Scheme) -> int:
     pairs = enumerate(zip(one.tags or (), other.tags or (), strict=False))
     known = ((i, a, b) for i, (a, b) in pairs if UNKNOWN not in (a, b))
     return next((i for i, a, b in known if scheme.standard(a) != scheme.standard(b)), -1)
+
+
+def _spans_inside_tokens(sentences: Sequence[Sentence], scheme: Scheme) -> Iterator[Problem]:
+    for sentence in sentences:
+        if sentence.model_input is None:
+            continue
+        edges = set(accumulate(map(len, sentence.model_input.tokens), initial=0))
+        offsets = list(accumulate(map(len, sentence.tokens), initial=0))
+        for _, start, end in scheme.spans(sentence.tags or ()):
+            if not edges.issuperset((offsets[start], offsets[end])):
+                text = quote(" ".join(sentence.tokens[start:end]))
+                message = f"the span {text} starts or ends inside a word, which is split there"
+                yield Problem("span_inside_token", sentence.where(start), message)
 
 
 def _long_sentences(sentences: Sequence[Sentence]) -> Iterator[Problem]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from tagger import limits
+from tagger.alignment import aligned
 from tagger.errors import Notify, TaggerError, counted, quote, some
 from tagger.evaluation.scores import Comparison, entity_texts
 from tagger.formats import Request, Want, read_labelled
@@ -28,11 +29,14 @@ def compare_files(
 ) -> Comparison:
     """One file with both kinds of tags, or a gold file and a predicted one."""
     if predicted_path is None:
-        _, gold = read_labelled(path, Request(Want.BOTH, options, notify=notify))
-        predicted = [replace(sentence, tags=sentence.predicted) for sentence in gold]
+        reader, gold = read_labelled(path, Request(Want.BOTH, options, notify=notify))
+        inputs = (part for sentence in gold for part in sentence.for_model().parts())
+        predicted = [replace(sentence, tags=sentence.predicted) for sentence in inputs]
+        by_characters = reader.layout.has_character_spans
     else:
-        gold, predicted = _read_both(path, predicted_path, options, notify)
-    _require_same_tokens(gold, predicted)
+        gold, predicted, by_characters = _read_both(path, predicted_path, options, notify)
+    if not by_characters:
+        _require_same_tokens(gold, predicted)
     report_unknown(gold, options.unknown_tag, options.scheme, notify)
     ours = tags_of(gold)
     require_related(gold[0].source, ours, tags_of(predicted), "the predicted ones", "--gold-column")
@@ -44,6 +48,9 @@ def compare_files(
     if own.name != scheme.name:
         notify(f"gold is {scheme.name.upper()} and the prediction {own.name.upper()}")
     report_repairs(gold, scheme, strict, notify)
+    if by_characters:
+        gold, predicted = aligned(gold, scheme, predicted, own)
+        _require_same_tokens(gold, predicted)
     return Comparison(gold, [sentence.tags or [] for sentence in predicted], scheme, own, strict)
 
 
@@ -57,7 +64,7 @@ def seen_in(path: str, comparison: Comparison, options: ReadOptions) -> set[str]
     require_related(
         train[0].source, tags_of(train), tags_of(comparison.sentences), "gold's", "`tagger convert`"
     )
-    mark_unknown(train, options.unknown_tag)
+    mark_unknown(train, options.unknown_tag, "iob2")
     return entity_texts(train, detect_scheme(train))
 
 
@@ -65,7 +72,7 @@ def report_unknown(
     gold: Sequence[Sentence], marker: str | None, scheme: SchemeName | None, notify: Notify
 ) -> None:
     """Mark the unknown gold tags, which are not scored."""
-    mark_unknown(gold, marker, scheme, notify)
+    mark_unknown(gold, marker, scheme)
     column = tags_of(gold)
     if (unknown := column.counts[UNKNOWN]) == len(column.cells):
         raise TaggerError(f"{gold[0].source}: every tag is unknown, so there is nothing to score.")
@@ -91,24 +98,25 @@ def require_related(where: str, gold: Column, other: Column, whose: str, flag: s
 
 def _read_both(
     gold_path: str, predicted_path: str, options: ReadOptions, notify: Notify
-) -> tuple[list[Sentence], list[Sentence]]:
-    """The prediction goes first: its labels show which column of the gold file is meant."""
+) -> tuple[list[Sentence], list[Sentence], bool]:
+    """Gold, the prediction, and whether either has character spans."""
+    # The prediction goes first: its labels show which column of the gold file is meant.
     request = Request(Want.PREDICTED, options, notify=notify)
     reader, predicted = read_labelled(predicted_path, request)
-    landmark = landmark_of(predicted, reader.tag_key)
+    landmark = landmark_of(predicted, reader.layout.tag_key)
     request = Request(Want.GOLD, replace(options, predicted_column=None), notify=notify)
     # An all-O prediction has no labels to go by, but CoNLL-U names its column.
-    is_telling = landmark.labels or reader.format == "conllu"
+    is_telling = landmark.labels or reader.layout.format == "conllu"
     request = replace(request, cuts=reader.cuts, landmark=landmark if is_telling else None)
     gold_reader, gold = read_labelled(gold_path, request)
-    has_twin = isinstance(gold_reader.tag_key, int) and options.tag_column is None
+    has_twin = isinstance(gold_reader.layout.tag_key, int) and options.tag_column is None
     is_same = [s.tags for s in gold] == [s.tags for s in predicted]
     if has_twin and is_same and gold_path != predicted_path:
         raise TaggerError(
             f"{gold[0].source}: it has two columns of like tags, and one equals those of "
             f"{predicted[0].source}. Give the gold file first, or choose with --gold-column."
         )
-    return gold, predicted
+    return gold, predicted, any(r.layout.has_character_spans for r in (reader, gold_reader))
 
 
 def _scheme_of_prediction(predicted: Sequence[Sentence], gold: Scheme) -> Scheme:

@@ -48,7 +48,7 @@ class Comparison:
         strict: bool = False,
     ) -> None:
         """`strict`: count only the spans that are spelt as their scheme requires."""
-        self.sentences, self.scheme = gold, scheme
+        self.sentences, self.scheme, self._is_strict = gold, scheme, strict
         self._gold = [sentence.tags or [] for sentence in gold]
         self._predicted = predicted
         self._predicted_scheme = predicted_scheme or scheme
@@ -111,7 +111,8 @@ class Comparison:
         standard, tokens = self.scheme.standard, sum(known.values())
         hits = sum(count for (a, b), count in known.items() if standard(a) == standard(b))
         report: Report = {"tokens": tokens, "sentences": len(self._gold)}
-        report |= {"scheme": self.scheme.name, "accuracy": hits / max(tokens, 1)}
+        report |= {"scheme": self.scheme.name, "strict": self._is_strict}
+        report["accuracy"] = hits / max(tokens, 1)
         if self.scheme.has_spans:
             report |= _rates(*self.tallies.sum(axis=0).tolist())
             confusion, per_label = self._span_confusion(), self._per_span_label()

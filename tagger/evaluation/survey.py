@@ -28,7 +28,10 @@ def survey(paths: Sequence[str], options: ReadOptions, notify: Notify) -> dict[s
         if found and not failures:
             files[found[0].source.name] = found
     everything = [sentence for _, sentences in files.values() for sentence in sentences]
-    mark_unknown(everything, options.unknown_tag, options.scheme)
+    try:
+        mark_unknown(everything, options.unknown_tag, options.scheme)
+    except TaggerError as error:
+        errors.append(_as_problem(error))
     scheme = likeliest_scheme(everything, options.scheme)
     warnings: list[Problem] = []
     sound: dict[str, list[Sentence]] = {}
@@ -86,8 +89,8 @@ def _as_problem(error: TaggerError) -> Problem:
 def _description(reader: Reader, sentences: list[Sentence], scheme: Scheme) -> dict[str, Any]:
     return {
         "file": reader.source.name,
-        "format": reader.format,
-        "layout": reader.layout,
+        "format": reader.layout.format,
+        "layout": reader.layout.description,
         "scheme": scheme.name if sentences[0].tags else None,
         **describe(sentences, scheme),
     }

@@ -1,7 +1,7 @@
 """Rank the training labels that a model which never saw them finds least likely."""
 
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,8 +12,8 @@ from tagger.arrays import Floats, Ints
 from tagger.chain import Chain
 from tagger.config import Config
 from tagger.decoding.restriction import Restriction
-from tagger.errors import Notify, TaggerError, counted
-from tagger.models import folder as model_folder
+from tagger.errors import Notify, TaggerError, counted, relative_name
+from tagger.files import model_files
 from tagger.predictor import Tagger
 from tagger.schemes import UNKNOWN, UNKNOWN_MARK
 from tagger.sentence import Sentence
@@ -21,6 +21,7 @@ from tagger.tagset import TagSet
 from tagger.training.base_model import inheriting
 from tagger.training.calibration import calibrate
 from tagger.training.fitting import DevScore, Job, progress
+from tagger.training.holding_out import folds_of
 from tagger.training.knowledge import with_knowledge
 from tagger.training.loading import load_corpus
 from tagger.training.run import TRAINERS
@@ -47,10 +48,13 @@ def audit(config: Config, folds: int, notify: Notify, say: Notify) -> dict[str, 
             f"data.train: {counted(len(sentences), 'tagged sentence')} cannot be cut into {folds} "
             "folds. The audit needs tagged data, and more of it or fewer --folds."
         )
-    fold_of = _folds(sentences, folds, config.train.seed)
+    fold_of = folds_of(sentences, folds, config.train.seed)
+    if (documents := max(fold_of) + 1) < folds:
+        notify(f"data.train has {documents} documents, so there are {documents} folds")
+        folds = documents
     suspects: list[Suspect] = []
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder, closing_vector_files():
-        corpus = with_knowledge(corpus, config, Path(folder, model_folder.VECTORS), say)
+        corpus = with_knowledge(corpus, config, Path(folder, model_files.VECTORS), say)
         for fold in range(folds):
             held = [s for s, own in zip(sentences, fold_of, strict=True) if own == fold]
             rest = [s for s, own in zip(sentences, fold_of, strict=True) if own != fold]
@@ -66,10 +70,6 @@ def audit(config: Config, folds: int, notify: Notify, say: Notify) -> dict[str, 
                 suspects += _suspects(window, chain, corpus.card.tagset)
     suspects.sort(key=lambda suspect: -suspect["probability"])
     return {"folds": folds, "sentences": len(sentences), "suspects": suspects}
-
-
-def _folds(sentences: Sequence[Sentence], folds: int, seed: int) -> list[int]:
-    return (np.random.default_rng(seed).permutation(len(sentences)) % folds).tolist()  # type: ignore[no-any-return]
 
 
 def _suspects(sentences: list[Sentence], chain: Chain, tagset: TagSet) -> Iterator[Suspect]:
@@ -89,7 +89,7 @@ def _suspects(sentences: list[Sentence], chain: Chain, tagset: TagSet) -> Iterat
         sentence, start = sentences[owner], int(low - chain.offsets[owner])
         end, tokens = start + int(high - low), sentence.tokens
         yield {
-            "where": sentence.where(start),
+            "where": f"{relative_name(Path(sentence.source))}:{sentence.line(start)}",
             "tokens": tokens[start:end],
             "given": [
                 UNKNOWN_MARK if t == UNKNOWN else t for t in (sentence.tags or [])[start:end]

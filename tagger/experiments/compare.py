@@ -11,9 +11,10 @@ from tagger.errors import Notify, TaggerError, printable
 from tagger.evaluation import bootstrap
 from tagger.evaluation.pairing import compare_files
 from tagger.evaluation.scores import Assessment, Comparison, headline, measure_of
+from tagger.files import model_files
 from tagger.formats import Want, read_labelled
 from tagger.models import folder as model_folder
-from tagger.models.saved_config import saved_config
+from tagger.models.saved_config import reported_settings
 from tagger.predictor import Tagger
 from tagger.reading import ReadOptions
 from tagger.training.own_data import own_gold
@@ -81,9 +82,9 @@ def compare(systems: Sequence[System], scoring: Scoring, resamples: int) -> dict
 def _systems(name: str) -> Iterator[System]:
     """A sweep's folder stands for its groups, and `a,b,c` for one group."""
     path = Path(name)
-    if (path / model_folder.SWEEP).exists():
-        with model_folder.reading(path / model_folder.SWEEP):
-            groups = model_folder.read_json(path / model_folder.SWEEP)["groups"]
+    if (path / model_files.SWEEP).exists():
+        with model_folder.reading(path / model_files.SWEEP):
+            groups = model_folder.read_json(path / model_files.SWEEP)["groups"]
             for group in groups:
                 point = ",".join(f"{key}={value}" for key, value in group["settings"].items())
                 own = f"{name} {point}" if len(groups) > 1 else name
@@ -136,8 +137,8 @@ def _require_same_gold(members: list[Path], comparisons: list[Comparison]) -> No
 def _settings(members: list[Path]) -> dict[str, Any]:
     """The config of the runs by dotted key, with a list where the members differ."""
     values: dict[str, list[Any]] = {}
-    for member in (member for member in members if (member / model_folder.CONFIG).exists()):
-        tree = saved_config(member).model_dump(mode="json", exclude_unset=True, exclude={"output"})
+    for member in (member for member in members if (member / model_files.CONFIG).exists()):
+        tree = reported_settings(member)
         for key, value in ((f"{s}.{k}", v) for s, part in tree.items() for k, v in part.items()):
             if value not in values.setdefault(key, []):
                 values[key].append(value)

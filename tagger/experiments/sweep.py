@@ -8,6 +8,7 @@ from tagger.config.grid import Grid, Run
 from tagger.errors import Notify, TaggerError, printable, short_name
 from tagger.evaluation.bootstrap import spread
 from tagger.evaluation.scores import headline, measure_of
+from tagger.files import model_files
 from tagger.models import folder as model_folder
 from tagger.training.fitting import progress
 from tagger.training.provenance import provenance
@@ -33,7 +34,7 @@ def sweep(
         raise TaggerError(
             "train.init_from names a run that this sweep writes. Name another output."
         )
-    if not (folder / model_folder.SWEEP).exists():
+    if not (folder / model_files.SWEEP).exists():
         _save(folder, _results(folder, []))
     once, finished = cache(notify), [run.name for run in runs if _is_finished(folder, run)]
     for number, run in enumerate(runs, 1):
@@ -55,7 +56,7 @@ def sweep(
 def _folder(grid: Grid, stem: str, mode: Mode) -> Path:
     named = grid.runs[0].config.output
     for folder in [named] if named else default_folders(stem):
-        is_sweep = (folder / model_folder.SWEEP).is_file()
+        is_sweep = (folder / model_files.SWEEP).is_file()
         outdated = (
             run for run in (_renamed(folder, grid) if is_sweep else ()) if not _fits(folder, run)
         )
@@ -93,7 +94,7 @@ def _results(folder: Path, runs: list[Run]) -> Results:
     for run in runs:
         group = groups.setdefault(tuple(run.point.values()), {"settings": run.point, "runs": []})
         group["runs"].append(run.name)
-        with model_folder.reading(path := folder / run.name / model_folder.METRICS):
+        with model_folder.reading(path := folder / run.name / model_files.METRICS):
             metrics = model_folder.read_json(path)
             if "dev" not in metrics:
                 raise TaggerError(_NEEDS_DEV)
@@ -110,6 +111,6 @@ def _results(folder: Path, runs: list[Run]) -> Results:
 def _save(folder: Path, results: Results) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        model_folder.write_json(folder / model_folder.SWEEP, results)
+        model_folder.write_json(folder / model_files.SWEEP, results)
     except OSError as error:
         raise TaggerError(printable(f"{folder}: cannot be written: {error.strerror}.")) from None

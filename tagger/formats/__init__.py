@@ -1,17 +1,19 @@
 """Every file format, read and written through one interface."""
 
-from functools import partial
+from dataclasses import replace
 
 from tagger.errors import TaggerError
-from tagger.formats.base import Block, EditableBlock, Landmark, Reader, Request, Want, Writer
+from tagger.formats.base import Block, EditableBlock, Reader, Writer, Written
 from tagger.formats.conll import ConllReader
 from tagger.formats.conll_output import ConllWriter
 from tagger.formats.conllu import ConlluReader
 from tagger.formats.conllu_output import ConlluWriter
-from tagger.formats.detection import detect_format, shows_layout
+from tagger.formats.detect import Sample, detect, shows_format, with_offsets
 from tagger.formats.html_output import HtmlWriter
 from tagger.formats.jsonl import JsonlReader
 from tagger.formats.jsonl_output import JsonlWriter
+from tagger.formats.layouts import JsonlLayout
+from tagger.formats.request import Landmark, Request, Want
 from tagger.formats.sheet import SheetReader
 from tagger.formats.sheet_output import SheetWriter
 from tagger.formats.source import Source
@@ -28,6 +30,7 @@ __all__ = [
     "Request",
     "Want",
     "Writer",
+    "Written",
     "open_corpus",
     "read_labelled",
 ]
@@ -52,11 +55,23 @@ WRITERS: dict[Target, type[Writer]] = {
 
 
 def open_corpus(path: str, request: Request) -> Reader:
-    """Open a file, or standard input for `-`, and settle its format and layout."""
-    source = Source(path, request.options.encoding)
-    enough = partial(shows_layout, source, request=request)
-    sample = source.sample(enough if request.is_streaming else None)
-    return _READERS[detect_format(source, sample, request)](source, sample, request)
+    """Open a file, or standard input for `-`, and detect its format and layout."""
+    options = request.options
+    source = Source(path, options.encoding)
+
+    def is_enough(lines: list[str]) -> bool:
+        return shows_format(Sample(source.name, source.suffix, lines), request)
+
+    lines = source.sample(is_enough if request.is_streaming else None)
+    layout = detect(Sample(source.name, source.suffix, lines), request)
+    if isinstance(layout, JsonlLayout) and layout.spans and not layout.tags:
+        if options.offsets:
+            layout = replace(layout, offsets=options.offsets)
+        else:
+            can_wait = source.is_rereadable or not request.is_streaming
+            all_lines = source.preview() if can_wait else lines
+            layout = with_offsets(layout, source.name, all_lines, options)
+    return _READERS[layout.format](source, layout, request)
 
 
 def read_labelled(path: str, request: Request) -> tuple[Reader, list[Sentence]]:

@@ -2,58 +2,23 @@
 
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from enum import Enum, auto
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import chain
-from typing import ClassVar
+from typing import NamedTuple
 
-from tagger.errors import Notify, TaggerError, ignore, quote
+from tagger.errors import TaggerError, quote
+from tagger.formats.layouts import Layout
+from tagger.formats.request import Landmark, Request, Want
 from tagger.formats.source import Source
-from tagger.reading import ColumnKey, Format, ReadOptions, setting
-from tagger.schemes import UNKNOWN_MARK
+from tagger.reading import ReadOptions, setting
+from tagger.schemes import UNKNOWN_MARK, foreign_notation
 from tagger.sentence import Document, Prediction, Sentence
-from tagger.splitting import Splitter
 
 
-class Want(Enum):
-    """Which tags a caller needs. Those of `PREDICTED` arrive as `Sentence.tags`."""
-
-    GOLD_IF_ANY = auto()
-    GOLD = auto()
-    PREDICTED = auto()
-    BOTH = auto()
-
-    @property
-    def needs_tags(self) -> bool:
-        return self is not Want.GOLD_IF_ANY
-
-
-@dataclass(frozen=True)
-class Landmark:
-    """How a tag column is found again in another file."""
-
-    labels: tuple[str, ...]
-    has_spans: bool
-    key: ColumnKey | None = None  # its name; or its number, if another column had like labels
-
-
-def _refuse(error: TaggerError) -> None:
-    raise error
-
-
-@dataclass(frozen=True)
-class Request:
-    want: Want
-    options: ReadOptions = field(default_factory=ReadOptions)
-    landmark: Landmark | None = None
-    splitter: Splitter = field(default_factory=Splitter)
-    is_streaming: bool = False  # settle the layout of a live pipe from what has come
-    notify: Notify = ignore
-    on_bad_row: Callable[[TaggerError], None] = _refuse  # if it returns, reading goes on
-    cuts: Mapping[str, Sentence] = field(default_factory=dict)  # texts to cut as in another file
-    evidence: Sequence[Landmark] = ()  # the other columns to read
-    context: int = 0  # earlier sentences to give each one, where the file marks documents
+class Written(NamedTuple):
+    text: str
+    dropped: str | None = None  # what the input held and the text does not, in words
 
 
 @dataclass
@@ -62,6 +27,10 @@ class Block:
 
     sentences: list[Sentence]
 
+    def other_content(self) -> str | None:
+        """What it holds beside tokens, tags and raw text, in words."""
+        return None
+
 
 class EditableBlock(Block, ABC):
     """A block that can be written back with all else as it came."""
@@ -69,57 +38,56 @@ class EditableBlock(Block, ABC):
     @abstractmethod
     def with_predictions(
         self, predictions: Sequence[Prediction], extras: Sequence[str] = ()
-    ) -> str:
+    ) -> Written:
         """`extras` names those of the `EXTRA_COLUMNS` that the predictions have."""
 
     @abstractmethod
-    def with_tags(self, tags: Sequence[list[str]]) -> str:
+    def with_tags(self, tags: Sequence[list[str]]) -> Written:
         """The text with these tags in place of the gold ones."""
 
 
 class Reader(ABC):
-    """Settles the layout from a sample when it is made, and then streams."""
+    """Parses a file as its layout says. A record that does not fit is an error."""
 
-    format: ClassVar[Format]
-
-    def __init__(self, source: Source, sample: list[str], request: Request) -> None:
+    def __init__(self, source: Source, layout: Layout, request: Request) -> None:
         self.source = source
+        self.layout = layout
         self.request = request
-        self.layout = ""  # in words
-        self.tag_key: ColumnKey | None = None  # for a `Landmark`
-        self.has_extras = False  # more than tokens and tags, which other formats leave behind
-        self.cuts_text = False  # the tokens are the splitter's
         self.cuts: dict[str, Sentence] = {}  # by text, in a file of predictions
         self.is_edited = False  # set by a caller who only adds to the blocks, and uses no gold
-        self._document_lines: deque[int] = deque()  # where new ones start, noted by `_blocks`
+        # `_blocks` notes the line at which each document starts, and its name if it has one.
+        self._document_starts: deque[tuple[int, str | None]] = deque()
+        self._document_name: str | None = None
         self._document: Document | None = None
-        self._settle(sample)
 
     def __iter__(self) -> Iterator[Block]:
-        names = self.request.options.labels
+        request, options = self.request, self.request.options
         for block in self._blocks():
-            for sentence in block.sentences if names else ():
-                sentence.tags = _named(sentence, sentence.tags, self.request.options)
-                sentence.predicted = _named(sentence, sentence.predicted, self.request.options)
-            for sentence in block.sentences if self.request.context else ():
-                self._give_context(sentence)
-            if not self.request.context:
-                self._document_lines.clear()
+            if options.labels:
+                for sentence in block.sentences:
+                    sentence.tags = _named(sentence, sentence.tags, options)
+                    sentence.predicted = _named(sentence, sentence.predicted, options)
+            if request.want is not Want.TOKENS and options.scheme != "none":
+                _refuse_foreign_notation(block.sentences)
+            if request.needs_documents:
+                for sentence in block.sentences:
+                    self._place_in_document(sentence)
             yield block
 
-    def _give_context(self, sentence: Sentence) -> None:
-        while self._document_lines and self._document_lines[0] <= sentence.line():
-            self._document_lines.popleft()
-            self._document = Document(self.request.context)
+    def _place_in_document(self, sentence: Sentence) -> None:
+        while self._document_starts and self._document_starts[0][0] <= sentence.line():
+            line, name = self._document_starts.popleft()
+            name = name or f"{self.source.name}:{line}"
+            if name != self._document_name and self.request.context:
+                self._document = Document(self.request.context)
+            self._document_name = name
+        sentence.document = self._document_name
         if self._document:
             self._document.add(sentence)
 
     def sentences(self) -> list[Sentence]:
         """All the single sentences that remain."""
         return [part for block in self for whole in block.sentences for part in whole.parts()]
-
-    @abstractmethod
-    def _settle(self, sample: list[str]) -> None: ...
 
     @abstractmethod
     def _blocks(self) -> Iterator[Block]: ...
@@ -150,7 +118,8 @@ class SentenceWriter(Writer):
     def write(self, sentence: Sentence, prediction: Prediction | None = None) -> str:
         texts, high = [], 0
         extras = {name: prediction.cells(name) for name in self.extras if prediction}
-        for part in replace(sentence, predicted=prediction.tags if prediction else None).parts():
+        whole = replace(sentence, predicted=prediction.tags if prediction else None)
+        for part in whole.parts_with_text():
             self._count += 1
             low, high = high, high + len(part.tokens)
             self._extra_cells = {name: cells[low:high] for name, cells in extras.items()}
@@ -201,6 +170,20 @@ def unwritable(sentence: Sentence, index: int, cell: str, target: str) -> Tagger
 def _is_text(text: str) -> bool:
     """False for half a surrogate pair, which JSON can spell and UTF-8 cannot."""
     return text.isascii() or text.encode(errors="replace").decode() == text
+
+
+def _refuse_foreign_notation(sentences: Sequence[Sentence]) -> None:
+    distinct = set(chain.from_iterable(sentence.tags or () for sentence in sentences))
+    if not any(map(foreign_notation, distinct)):
+        return
+    for sentence in sentences:
+        for index, tag in enumerate(sentence.tags or ()):
+            if notation := foreign_notation(tag):
+                raise TaggerError(
+                    f"{sentence.where(index)}: {quote(tag)} is {notation}, which tagger does not "
+                    'read. Write spans as "B-PER", "I-PER" and "O", or name another column with '
+                    f"{setting('tag_column')}. For plain labels, give --from-scheme none."
+                )
 
 
 def _named(sentence: Sentence, tags: list[str] | None, options: ReadOptions) -> list[str] | None:

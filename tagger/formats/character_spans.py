@@ -1,23 +1,56 @@
 """Entities given by character offsets, as doccano and Prodigy export them, turned into tags."""
 
 from bisect import bisect_left, bisect_right
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
 from tagger.errors import TaggerError, quote
+from tagger.formats.offsets import CharacterSpan, in_characters, length_in, trimmed
+from tagger.formats.records import Record, span_of
+from tagger.reading import Offsets, setting
 from tagger.schemes import Scheme, Span
 from tagger.sentence import Sentence
 from tagger.splitting import token_starts
 
 
-def is_span_list(value: Any) -> bool:
-    return isinstance(value, list) and all(isinstance(item, list | dict) for item in value)
+def read_spans(items: list[Any], where: str) -> list[CharacterSpan]:
+    spans = []
+    for item in items:
+        if (span := span_of(item)) is None:
+            raise TaggerError(
+                f'{where}: {quote(str(item))} is not a span. Write [start, end, "LABEL"], or an '
+                'object with "start", "end" and "label".'
+            )
+        spans.append(span)
+    return spans
 
 
-def tag_with_spans(sentence: Sentence, items: list[Any]) -> None:
-    """Set the tags of a sentence cut from raw text. Tokens split where a span's edge is inside."""
+def is_binary(record: Record, spans: list[CharacterSpan]) -> bool:
+    """Whether Prodigy asked only yes or no of these spans, and nothing of the other tokens."""
+    if view := record.get("_view_id"):
+        return bool(view == "ner")
+    return any(span.answer for span in spans)
+
+
+def with_spans(
+    sentence: Sentence,
+    given: list[CharacterSpan],
+    count: Offsets | None,
+    unknown: str,
+    is_complete: bool,
+) -> Sentence:
+    """The sentence with IOB2 tags. Tokens split at a span's edge, and no sentence ends in a span.
+
+    `unknown` is the tag of a rejected span's tokens and, unless `is_complete`, of all outside.
+    """
     text, where = sentence.text or "", sentence.where()
-    spans = sorted({_span(item, text, where) for item in items}, key=lambda span: span[1:])
+    checked = [_checked(span, text, count, where) for span in given]
+    rejected = [span for span in checked if span.answer in ("reject", "ignore")]
+    spans = sorted(
+        {Span(s.label, *trimmed(s, text)) for s in checked if s not in rejected},
+        key=lambda span: span[1:],
+    )
     for one, other in pairwise(spans):
         if other.start < one.end:
             raise TaggerError(
@@ -27,51 +60,75 @@ def tag_with_spans(sentence: Sentence, items: list[Any]) -> None:
     edges = sorted({edge for span in spans for edge in span[1:]})
     old_starts = token_starts(text, sentence.tokens)
     pieces: list[tuple[int, int]] = []
+    firsts = []  # the first piece of each token
     for start, token in zip(old_starts, sentence.tokens, strict=True):
         end = start + len(token)
+        firsts.append(len(pieces))
         pieces += pairwise(
             [start, *edges[bisect_right(edges, start) : bisect_left(edges, end)], end]
         )
     starts = [start for start, _ in pieces]
     found = [Span(s.label, bisect_left(starts, s.start), bisect_left(starts, s.end)) for s in spans]
     for span, covered in zip(spans, found, strict=True):
-        if covered.start == covered.end:
+        if covered.start >= covered.end:
             raise TaggerError(
                 f"{where}: the span {_describe(span, text)} covers no token. Remove it."
             )
-    sentence.tokens = [text[start:end] for start, end in pieces]
-    sentence.tags = tags = Scheme("iob2").tags(found, len(pieces))
-    if sentence.ends:
-        breaks = (bisect_left(starts, old_starts[end]) for end in sentence.ends[:-1])
-        kept = [end for end in breaks if not tags[end].startswith("I")]  # none inside an entity
-        sentence.ends = [*kept, len(pieces)] if kept else None
+    tags = Scheme("iob2").tags(found, len(pieces))
+    if rejected or not is_complete:
+        for index, (start, end) in enumerate(pieces):
+            is_rejected = any(span.start < end and start < span.end for span in rejected)
+            if tags[index] == "O" and (is_rejected or not is_complete):
+                tags[index] = unknown
+    return _recut(sentence, [text[start:end] for start, end in pieces], tags, firsts, unknown)
 
 
-def _span(item: Any, text: str, where: str) -> Span:
-    stated = None
-    if isinstance(item, dict):
-        start = item.get("start_char", item.get("start", item.get("start_offset")))
-        end = item.get("end_char", item.get("end", item.get("end_offset")))
-        label, stated = item.get("label", item.get("type")), item.get("text")
-    else:
-        start, end, label, *_ = [*item, None, None, None] if isinstance(item, list) else [None] * 3
-    if type(start) is not int or type(end) is not int or not (isinstance(label, str) and label):
+def _recut(
+    sentence: Sentence, pieces: list[str], tags: list[str], firsts: list[int], unknown: str
+) -> Sentence:
+    breaks = [firsts[end] for end in (sentence.ends or [])[:-1]]
+    kept = [end for end in breaks if not tags[end].startswith("I-")]
+    if len(pieces) == len(firsts) and kept == breaks:
+        return replace(sentence, tags=tags)
+    whole_tags = [tags[a] if b == a + 1 else unknown for a, b in pairwise([*firsts, len(pieces)])]
+    return replace(
+        sentence,
+        tokens=pieces,
+        tags=tags,
+        predicted=None,
+        ends=[*kept, len(pieces)] if kept else None,
+        evidence=[
+            [cells[bisect_right(firsts, piece) - 1] for piece in range(len(pieces))]
+            for cells in sentence.evidence
+        ],
+        model_input=replace(sentence, tags=whole_tags),
+    )
+
+
+def _checked(given: CharacterSpan, text: str, count: Offsets | None, where: str) -> CharacterSpan:
+    """With offsets in characters."""
+    span = in_characters(given, text, count)
+    units = "UTF-16 units" if count == "utf16" else "characters"
+    if span is None:
         raise TaggerError(
-            f'{where}: {quote(str(item))} is not a span. Write [start, end, "LABEL"], or an object '
-            'with "start", "end" and "label".'
+            f"{where}: in UTF-16 units, the span {given.start} to {given.end} cuts a character in "
+            f"two. Mend it, or say how offsets count with {setting('offsets')}."
         )
-    if not 0 <= start < end <= len(text):
+    if not 0 <= span.start < span.end <= len(text):
         raise TaggerError(
-            f"{where}: the span {start} to {end} does not lie within the text, which has "
-            f"{len(text)} characters. Offsets count characters from 0, and the end is exclusive."
+            f"{where}: the span {given.start} to {given.end} does not lie within the text, which "
+            f"has {length_in(text, count)} {units}. Offsets count from 0, and the end is exclusive."
         )
-    if isinstance(stated, str) and stated.strip() != text[start:end].strip():
+    covered = text[span.start : span.end]
+    if span.text is not None and span.text.strip() != covered.strip():
         raise TaggerError(
-            f"{where}: the span {quote(stated)} has the offsets of {quote(text[start:end])}. "
-            "Offsets count characters, not bytes or UTF-16 units."
+            f"{where}: the span {quote(span.text)} has the offsets of {quote(covered)}, counted "
+            f"in {units}. Mend them: they count characters or UTF-16 units, not bytes or tokens."
         )
-    return Span(label, start, end)
+    if covered.isspace():
+        raise TaggerError(f"{where}: the span {_describe(span, text)} covers no token. Remove it.")
+    return span
 
 
-def _describe(span: Span, text: str) -> str:
+def _describe(span: Span | CharacterSpan, text: str) -> str:
     return f"{quote(text[span.start : span.end])} ({span.start} to {span.end})"

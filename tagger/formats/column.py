@@ -8,7 +8,7 @@ from enum import IntEnum
 from functools import cached_property
 from itertools import chain
 
-from tagger.formats.base import Landmark
+from tagger.formats.request import Landmark
 from tagger.reading import ColumnKey
 from tagger.schemes import OUTSIDE, UNKNOWN, UNKNOWN_MARK, is_typed, label_of, parts
 from tagger.sentence import Sentence
@@ -17,6 +17,8 @@ _NUMBER = re.compile(r"[-+]?\d[\d.,:e-]*")
 _PLACEHOLDERS = frozenset(["", "_", "-"])
 _UNKNOWN = (UNKNOWN_MARK, UNKNOWN)
 _FEW = 3  # so few tagged tokens can differ in label by chance
+
+Rows = Sequence[Sequence[str]]
 
 
 class Likeness(IntEnum):
@@ -118,6 +120,15 @@ class Column:
 
     def __str__(self) -> str:
         return f'"{self.name}"' if self.name else f"column {self.number}"
+
+
+def columns_of(sentences: Sequence[Rows], names: Sequence[str] | None) -> list[Column]:
+    """`sentences` hold rows of one width."""
+    by_column = zip(*(zip(*rows, strict=True) for rows in sentences), strict=True)
+    return [
+        Column(index + 1, names[index] or None if names else None, cells)
+        for index, cells in enumerate(by_column)
+    ]
 
 
 def looks_prefixed(cell: str) -> bool:

@@ -6,15 +6,18 @@ from functools import cached_property, lru_cache
 from itertools import repeat
 from urllib.parse import unquote
 
-from tagger.formats.base import Landmark
+from tagger.formats.request import Landmark
 
 NAMES = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 MISC = NAMES.index("misc")
 EMPTY = "_"
 
-_UNIVERSAL_TAGS = frozenset(
+UNIVERSAL_TAGS = frozenset(
     "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split()  # noqa: SIM905
 )
+_FEATURE = r"[A-Z][\w\[\]]*=[A-Z0-9][\w,]*"
+FEATURES = re.compile(rf"{_FEATURE}(?:\|{_FEATURE})*")
+
 _IN_MISC = "misc."
 _ESCAPED = re.compile("%(?:25|7C|3D)")
 
@@ -34,9 +37,18 @@ class Field:
             return cls(landmark.key.removeprefix(_IN_MISC), absent)
         if landmark.has_spans:
             return cls("NER", absent)
-        if any("=" in label for label in landmark.labels):
-            return cls("feats")
-        return cls("upos" if _UNIVERSAL_TAGS.issuperset(landmark.labels) else "xpos")
+        fields = (cls(name) for name in ("upos", "feats", "xpos"))
+        return next((f for f in fields if all(map(f.admits, landmark.labels))), cls("Tag"))
+
+    def admits(self, tag: str) -> bool:
+        """Whether the specification lets this field have that value."""
+        if tag == EMPTY or self.name not in NAMES or self.name in ("form", "lemma"):
+            return True
+        if self.name == "upos":
+            return tag in UNIVERSAL_TAGS
+        if self.name == "feats":
+            return FEATURES.fullmatch(tag) is not None
+        return not any(map(str.isspace, tag))
 
     @property
     def key(self) -> str:

@@ -1,13 +1,15 @@
 """Write a page with the entities highlighted."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 from tagger import pages
-from tagger.formats.base import Landmark, Writer
+from tagger.formats.base import Writer
+from tagger.formats.request import Landmark
 from tagger.scheme_detection import detect_scheme
-from tagger.schemes import Scheme, is_typed
+from tagger.schemes import UNKNOWN_MARK, Scheme, is_typed
 from tagger.sentence import Prediction, Sentence
 
 
@@ -42,11 +44,12 @@ class HtmlWriter(Writer):
             return Prediction(
                 sentence.tokens, ["O"] * len(sentence.tokens), Scheme("io"), sentence.text
             )
-        scheme = Scheme("none")
+        tags, scheme = sentence.tags, Scheme("none")
         if self.landmark.has_spans:  # all schemes with prefixes are read alike
-            has_prefixes = any(map(is_typed, sentence.tags)) or self.landmark.labels == ("",)
-            scheme = detect_scheme([sentence], "iob2" if has_prefixes else "io")
-        return Prediction(sentence.tokens, sentence.tags, scheme, sentence.text)
+            tags = ["O" if tag == UNKNOWN_MARK else tag for tag in tags]
+            has_prefixes = any(map(is_typed, tags)) or self.landmark.labels == ("",)
+            scheme = detect_scheme([replace(sentence, tags=tags)], "iob2" if has_prefixes else "io")
+        return Prediction(sentence.tokens, tags, scheme, sentence.text)
 
     def _pieces(self, shown: Prediction) -> list[pages.Piece]:
         if not shown.scheme.has_spans:

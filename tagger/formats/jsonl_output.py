@@ -1,107 +1,219 @@
 """Write JSON Lines: records that were read, with new tags, or sentences from another format."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from tagger.formats.base import EditableBlock, Writer
-from tagger.formats.choice import PREDICTED
+from tagger.files.json_text import valid_json
+from tagger.formats.base import EditableBlock, Writer, Written
+from tagger.formats.layouts import JsonlLayout
+from tagger.formats.names import PREDICTED, free_name
+from tagger.formats.offsets import length_in
+from tagger.formats.records import (
+    END_KEYS,
+    ENDS,
+    START_KEYS,
+    Record,
+    holds_predicted_entities,
+    holds_prediction,
+    span_keys,
+    span_of,
+)
 from tagger.sentence import EXTRA_COLUMNS, Entity, Prediction, Sentence
 
-Record = dict[str, Any]
+Members = dict[str, str]  # of a JSON object, each value as JSON text
 
-TEXT_KEYS = ("text", "data", "sentence", "content")
-ENDS = "sentence_ends"
 _FIGURES: dict[str, type] = dict.fromkeys(EXTRA_COLUMNS, float) | {
     "confidence": list,
     "n_best": list,
 }
-_MOVED = {key: f"given_{key}" for key in ("tokens", PREDICTED, *_FIGURES)}
-_MOVED["entities"] = "gold_entities"
 _DIGITS = 6  # of a confidence
+_PUNCTUATION = re.compile(r"\s*[,:]?\s*")
 
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
+_decode_at = json.JSONDecoder().raw_decode
 
 
 @dataclass
 class JsonlBlock(EditableBlock):
     records: list[Record]
     lines: list[str]
-    tag_key: str | None
+    layout: JsonlLayout
+    left_out: int = 0  # records
+
+    def other_content(self) -> str | None:
+        if self.left_out:
+            return "its rejected records"
+        for record, sentence in zip(self.records, self.sentences, strict=True):
+            if self.layout.spans in record or not sentence.tokens:
+                return "its character spans and records"
+            used = [key for key in record if key == self.layout.tags]
+            if len(record) > len(used) + 1:
+                return "its other keys"
+        return None
 
     def with_predictions(
         self, predictions: Sequence[Prediction], extras: Sequence[str] = ()
-    ) -> str:
-        out = []
-        kept = ("text", "tags")
-        rows = zip(self.lines, self.records, self.sentences, predictions, strict=True)
-        for line, record, sentence, prediction in rows:
-            fields = _fields(sentence, prediction)
-            added = {
-                k: v
-                for k, v in fields.items()
-                if not (k in record and (k in kept or record[k] == v))
-            }
-            is_repeat = isinstance(record.get(PREDICTED), list)
-            stale = [
-                key
-                for key, kind in (_FIGURES.items() if is_repeat else ())
-                if key not in fields and isinstance(record.get(key), kind)
-            ]
-            if added.keys().isdisjoint(record) and not stale:
-                # The line's own text goes on, so that no number or escape is respelt.
-                out.append(f"{line.strip()[:-1]}, {_encode(added)[1:]}" if added else line)
-                continue
-            # A prediction replaces an earlier one. Anything else in its way gets another name.
-            ours = {
-                k
-                for k in _MOVED
-                if is_repeat and isinstance(record.get(k), _FIGURES.get(k, object))
-            }
-            moved = {key: name for key, name in _MOVED.items() if key not in ours}
-            renamed = {
-                moved.get(k, k) if k in added else k: v for k, v in record.items() if k not in stale
-            }
-            out.append(_encode(renamed | added))
-        return "\n".join([*out, ""])
+    ) -> Written:
+        answers = list(map(answered, self.lines, self.records, self.sentences, predictions))
+        dropped = next((answer.dropped for answer in answers if answer.dropped), None)
+        return Written("".join(answer.text for answer in answers), dropped)
 
-    def with_tags(self, tags: Sequence[list[str]]) -> str:
-        out = []
-        for record, sentence, values in zip(self.records, self.sentences, tags, strict=True):
+    def with_tags(self, tags: Sequence[list[str]]) -> Written:
+        lines = []
+        rows = zip(self.lines, self.records, self.sentences, tags, strict=True)
+        for line, record, sentence, values in rows:
             sentence.tags = values if sentence.tags is not None else None
-            # A prediction covers the whole record, which therefore stays whole.
-            is_whole = not sentence.ends or PREDICTED in record
-            dropped = {self.tag_key, ENDS, *(() if is_whole else TEXT_KEYS)}
-            others = {key: value for key, value in record.items() if key not in dropped}
-            if "tags" in others:
-                others["given_tags"] = others.pop("tags")
-            parts = [sentence] if is_whole else sentence.parts()
-            out += [_encode(others | _fields(part)) for part in parts]
-        return "\n".join([*out, ""])
+            lines += self._converted(line, record, sentence)
+        dropped = None
+        if len(lines) > len(self.lines):
+            dropped = "which sentences form a record"
+        return Written("".join(lines), "its rejected records" if self.left_out else dropped)
+
+    def _converted(self, line: str, record: Record, sentence: Sentence) -> list[str]:
+        """A line for each sentence, unless other keys refer to the record as a whole."""
+        if holds_prediction(record) and sentence.model_input:  # its tokens are the prediction's
+            return [valid_json(line.lstrip("\ufeff")) + "\n"]
+        others = {k: v for k, v in _members(line).items() if k not in (self.layout.tags, ENDS)}
+        if not sentence.ends or self._has_positions(record, len(sentence.tokens)):
+            return [_line(_beside(others, record, _fields(sentence)))]
+        if isinstance(record.get("tokens"), list):
+            del others["tokens"]
+        text_keys = [key for key in others if sentence.text and record[key] == sentence.text]
+        spans, lines, start = self.layout.spans, [], 0
+        for part in sentence.parts_with_text():
+            own: Record = dict.fromkeys(text_keys, part.text)
+            if spans and spans in others and part.text:
+                end = start + length_in(part.text, self.layout.offsets)
+                own[spans], start = _spans_within(record[spans] or [], start, end), end
+            lines.append(_line(_beside(others | _encoded(own), record, _fields(part))))
+        return lines
+
+    def _has_positions(self, record: Record, tokens: int) -> bool:
+        if isinstance(given := record.get("tokens"), list) and isinstance(given[0], dict):
+            return True
+        ours = ("tokens", ENDS, self.layout.tags, self.layout.spans)
+        lists = [key for key, value in record.items() if isinstance(value, list)]
+        aligned = [key for key in lists if len(record[key]) == tokens]
+        return any(key not in ours for key in aligned + span_keys(record))
+
+
+def answered(
+    line: str,
+    record: Record,
+    sentence: Sentence,
+    prediction: Prediction,
+    remarks: Record | None = None,
+) -> Written:
+    """A record with a prediction. Only an earlier prediction makes way for it."""
+    fields = _answer(sentence, prediction)
+    for key, value in (remarks or {}).items():
+        fields[free_name(f"tagger_{key}", record) if key in record else key] = value
+    earlier = _earlier_prediction(record)
+    added = {
+        key: value
+        for key, value in fields.items()
+        if key not in record or (key not in ("text", "tags") and record[key] != value)
+    }
+    replaced = [key for key in earlier if key in added or key not in fields]
+    if not replaced and added.keys().isdisjoint(record):
+        start = line.strip("\ufeff \t")
+        return Written(
+            valid_json(f"{start[:-1]}, {_encode(added)[1:]}\n" if added else f"{start}\n")
+        )
+    kept = {key: text for key, text in _members(line).items() if key not in replaced}
+    return Written(
+        _line(_beside(kept, record, added)), "an earlier prediction" if replaced else None
+    )
+
+
+def _earlier_prediction(record: Record) -> list[str]:
+    """Its keys."""
+    if not holds_prediction(record):
+        return []
+    figures = [key for key, kind in _FIGURES.items() if isinstance(record.get(key), kind)]
+    return [PREDICTED, *figures, *(["entities"] if holds_predicted_entities(record) else [])]
+
+
+def _beside(members: Members, record: Record, added: Record) -> Members:
+    """A member of the user's that is in the way gets another name."""
+    renamed = {
+        key: free_name("gold_entities" if key == "entities" else f"given_{key}", record)
+        for key in added
+        if key in members and record[key] != added[key]
+    }
+    return {renamed.get(key, key): text for key, text in members.items()} | _encoded(added)
+
+
+def _members(line: str) -> Members:
+    """As they were typed, so that no number is rounded or respelt."""
+    members, position = {}, line.index("{") + 1
+    while line[position := _skip(line, position)] != "}":
+        key, position = _decode_at(line, position)
+        start = _skip(line, position)
+        _, position = _decode_at(line, start)
+        members[key] = line[start:position]
+    return members
+
+
+def _skip(line: str, position: int) -> int:
+    match = _PUNCTUATION.match(line, position)
+    return match.end() if match else position
+
+
+def _encoded(record: Record) -> Members:
+    return {key: _encode(value) for key, value in record.items()}
+
+
+def _line(members: Members) -> str:
+    pairs = ", ".join(f"{_encode(key)}: {text}" for key, text in members.items())
+    return valid_json(f"{{{pairs}}}\n")
+
+
+def _spans_within(items: list[Any], low: int, high: int) -> list[Any]:
+    """Those that end in this stretch of the text, counted from its start."""
+    moved: list[Any] = []
+    for item in items:
+        if (span := span_of(item)) and low < span.end <= high:
+            start, end = max(span.start - low, 0), span.end - low
+            if isinstance(item, list):
+                moved.append([start, end, *item[2:]])
+            else:
+                keys = (next(k for k in own if k in item) for own in (START_KEYS, END_KEYS))
+                moved.append(item | dict(zip(keys, (start, end), strict=True)))
+    return moved
 
 
 class JsonlWriter(Writer):
     def write(
-        self, sentence: Sentence, prediction: Prediction | None = None, more: Record | None = None
+        self,
+        sentence: Sentence,
+        prediction: Prediction | None = None,
+        remarks: Record | None = None,
     ) -> str:
         if prediction:
-            return _encode((more or {}) | _fields(sentence, prediction)) + "\n"
-        return "".join(_encode(_fields(part)) + "\n" for part in sentence.parts())
+            return valid_json(_encode((remarks or {}) | _answer(sentence, prediction))) + "\n"
+        parts = sentence.parts_with_text()
+        return "".join(_encode(_text(part) | _fields(part)) + "\n" for part in parts)
 
 
-def _fields(sentence: Sentence, prediction: Prediction | None = None) -> Record:
-    fields: Record = {"text": sentence.text} if prediction and sentence.text is not None else {}
-    fields["tokens"] = sentence.tokens
+def _text(sentence: Sentence) -> Record:
+    return {} if sentence.text is None else {"text": sentence.text}
+
+
+def _fields(sentence: Sentence) -> Record:
+    fields: Record = {"tokens": sentence.tokens}
     if sentence.ends:
         fields[ENDS] = sentence.ends
     if sentence.tags is not None:
         fields["tags"] = sentence.tags
-    return fields | _predicted_fields(prediction) if prediction else fields
+    return fields
 
 
-def _predicted_fields(prediction: Prediction) -> Record:
-    fields: Record = {PREDICTED: prediction.tags}
+def _answer(sentence: Sentence, prediction: Prediction) -> Record:
+    fields = _text(sentence) | _fields(sentence) | {PREDICTED: prediction.tags}
     if prediction.confidence is not None:
         fields["confidence"] = [round(value, _DIGITS) for value in prediction.confidence]
     if prediction.scheme.has_spans:

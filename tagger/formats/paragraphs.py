@@ -6,7 +6,7 @@ from tagger import limits
 from tagger.formats.source import Source
 
 DOCUMENT_MARK = "-DOCSTART-"
-DOCUMENT_COMMENTS = ("# newdoc", "#newdoc", "#begin document")
+DOCUMENT_COMMENTS = ("# newdoc", "#newdoc", "#begin document", "# doc_id")
 
 # Comments, ranges and the like are lines, but not tokens.
 _MOST_LINES = 3 * limits.SENTENCE_TOKENS
@@ -14,6 +14,11 @@ _MOST_LINES = 3 * limits.SENTENCE_TOKENS
 
 def is_blank(line: str) -> bool:
     return not line.strip(" \t")
+
+
+def document_name(mark: str) -> str | None:
+    """A comment such as `# doc_id = a1` may stand above each sentence of its document."""
+    return mark if mark.startswith("# doc_id") else None
 
 
 def whole_sentences(source: Source) -> Iterator[tuple[int, list[str]]]:

@@ -5,73 +5,80 @@ from dataclasses import dataclass
 from itertools import chain
 from operator import attrgetter
 
-from tagger.formats.base import EditableBlock, SentenceWriter, extra_cells
+from tagger.formats.base import EditableBlock, SentenceWriter, Written, extra_cells
 from tagger.formats.cells import guarded, join_cells, value_of
-from tagger.formats.choice import PREDICTED
+from tagger.formats.layouts import SheetLayout
+from tagger.formats.names import PREDICTED, free_name
 from tagger.formats.paragraphs import DOCUMENT_MARK
+from tagger.formats.sheet_rows import Row
 from tagger.formats.table import require_table_cells
 from tagger.sentence import Prediction, Sentence
-
-
-@dataclass(slots=True)
-class Row:
-    line: int
-    text: str  # as it came, with its line end
-    cells: list[str]
-    is_short: bool = False  # `cells` was padded to the width of the others
 
 
 @dataclass
 class SheetBlock(EditableBlock):
     token_rows: list[Row]
     other_rows: list[Row]
-    delimiter: str
-    width: int
-    header: list[str] | None
-    tag_index: int | None
+    layout: SheetLayout
     has_bom: bool
+    has_heading: bool = True  # False where it goes on with the table of another file
+
+    def other_content(self) -> str | None:
+        if self.layout.has_other_columns:
+            return "its other columns"
+        is_bare = not (self.layout.keys or any(any(row.cells) for row in self.other_rows))
+        return None if is_bare else "its header and sentence numbers"
 
     def with_predictions(
         self, predictions: Sequence[Prediction], extras: Sequence[str] = ()
-    ) -> str:
+    ) -> Written:
+        layout, delimiter = self.layout, self.layout.delimiter
         tags = list(chain.from_iterable(prediction.tags for prediction in predictions))
         columns = [extra_cells(predictions, name) for name in extras]
         rows = self.token_rows.copy()
         for row in self.other_rows:
-            if (is_header := row.cells == self.header) or DOCUMENT_MARK in row.cells:
-                rows.append(row)
-                tags.append(PREDICTED if is_header else "O")
-                for name, column in zip(extras, columns, strict=True):
-                    column.append(name * is_header)
-        cells = {t: join_cells([guarded(t)], self.delimiter) for t in set(tags)}
+            if layout.header and tuple(row.cells) == layout.header:
+                added = [free_name(name, layout.header) for name in (*extras, PREDICTED)]
+            elif DOCUMENT_MARK in row.cells:
+                added = [*[""] * len(extras), "O"]
+            else:
+                continue
+            rows.append(row)
+            for column, cell in zip([*columns, tags], added, strict=True):
+                column.append(cell)
+        cells = {t: join_cells([guarded(t)], delimiter) for t in set(tags)}
         kept = map(self._at_full_width, rows)
-        texts = map(
-            self.delimiter.join, zip(kept, *columns, map(cells.__getitem__, tags), strict=True)
-        )
-        return self._text(dict(zip([row.line for row in rows], texts, strict=True)))
+        texts = map(delimiter.join, zip(kept, *columns, map(cells.__getitem__, tags), strict=True))
+        return self._written(dict(zip([row.line for row in rows], texts, strict=True)))
 
-    def with_tags(self, tags: Sequence[list[str]]) -> str:
-        changed = {}
+    def with_tags(self, tags: Sequence[list[str]]) -> Written:
+        changed, index = {}, self.layout.tags or 0
         for row, tag in zip(self.token_rows, chain.from_iterable(tags), strict=False):
-            if value_of(row.cells[self.tag_index or 0]) != tag:
+            if value_of(row.cells[index]) != tag:
                 cells = row.cells.copy()
-                cells[self.tag_index or 0] = guarded(tag)
-                changed[row.line] = join_cells(cells, self.delimiter)
-        return self._text(changed)
+                cells[index] = guarded(tag)
+                changed[row.line] = join_cells(cells, self.layout.delimiter)
+        return self._written(changed)
 
     def _at_full_width(self, row: Row) -> str:
-        if row.is_short or len(row.cells) != self.width:
-            return join_cells([*row.cells, *[""] * self.width][: self.width], self.delimiter)
+        width = self.layout.width
+        if row.is_short or len(row.cells) != width:
+            return join_cells([*row.cells, *[""] * width][:width], self.layout.delimiter)
         return row.text.rstrip("\r\n")
 
-    def _text(self, changed: dict[int, str]) -> str:
-        # Excel reads a file as UTF-8 only if it starts with the mark.
-        return "\ufeff" * self.has_bom + "".join(
+    def _written(self, changed: dict[int, str]) -> Written:
+        """`changed` holds the new text of some rows, by their line."""
+        skipped = 0 if self.has_heading else self.layout.header_line
+        text = "".join(
             changed[row.line] + row.text[len(row.text.rstrip("\r\n")) :]
             if row.line in changed
             else row.text
             for row in sorted(self.token_rows + self.other_rows, key=attrgetter("line"))
+            if row.line > skipped
         )
+        # Excel reads a file as UTF-8 only if it starts with the mark.
+        mark = "\ufeff" if self.has_bom and self.has_heading else ""
+        return Written(mark + text, "its title rows" if skipped > 1 else None)
 
 
 class SheetWriter(SentenceWriter):

@@ -12,12 +12,12 @@ import zlib
 from collections import deque
 from collections.abc import Callable, Iterator
 from functools import partial
-from pathlib import PurePath
 from typing import NamedTuple
 
 from tagger import limits
 from tagger.errors import TaggerError, printable
-from tagger.reading import setting
+from tagger.formats import unsupported
+from tagger.reading import setting, suffix_of
 
 CHUNK_BYTES = 2**17
 SAMPLE_CHARACTERS = 2**17
@@ -25,7 +25,6 @@ STANDARD_INPUT = "-"
 
 _LINE_END = re.compile(r"\r\n|\r|\n")
 _PIPE_BYTES = 2**16
-_ARCHIVES = (b"\x1f\x8b\x08", b"PK\x03\x04")
 
 
 class Chunk(NamedTuple):
@@ -40,11 +39,11 @@ class Chunk(NamedTuple):
 class Source:
     def __init__(self, path: str, encoding: str | None = None) -> None:
         self.name = "<stdin>" if path == STANDARD_INPUT else printable(path)
-        self.suffix = PurePath(path.lower().removesuffix(".gz")).suffix
+        self.suffix = suffix_of(path)
         self.newline = "\n"  # as the first line ends
         self.has_bom = False
         self._is_pipe = False
-        self._path = path
+        self.path = path
         self._encoding = encoding or "utf-8"
         self._ahead: deque[Chunk] = deque()
         self._chunks = self._read()
@@ -61,6 +60,17 @@ class Source:
             if size >= SAMPLE_CHARACTERS or (enough and self._is_pipe and enough(lines)):
                 break
         return lines
+
+    @property
+    def is_rereadable(self) -> bool:
+        return not self._is_pipe and self.path != STANDARD_INPUT
+
+    def preview(self) -> Iterator[str]:
+        """All the lines, which are read again later. What can be read only once is kept."""
+        if not self.is_rereadable:
+            self._ahead.extend(self._chunks)
+        chunks = Source(self.path, self._encoding) if self.is_rereadable else self._ahead
+        return (line for chunk in chunks for line in chunk.lines())
 
     def __iter__(self) -> Iterator[Chunk]:
         while self._ahead:
@@ -105,12 +115,8 @@ class Source:
             yield chunk
 
     def _decode(self, decoder: codecs.IncrementalDecoder, held: str, data: bytes, line: int) -> str:
-        if line == 1 and data.startswith(_ARCHIVES):
-            raise self.error(
-                line,
-                "this is a compressed file or a workbook. Unpack it or save it as CSV; gzip is "
-                "read from a file whose name ends in .gz.",
-            )
+        if line == 1 and (other := unsupported.binary_format(self.path, self.suffix, data)):
+            raise TaggerError(f"{self.name}: {unsupported.refusal(other)}")
         try:
             text = held + decoder.decode(data, final=not data)
         except UnicodeError as error:
@@ -134,12 +140,12 @@ class Source:
         """The input in pieces, and an empty one at its end."""
         try:
             with contextlib.ExitStack() as stack:
-                is_input = self._path == STANDARD_INPUT
+                is_input = self.path == STANDARD_INPUT
                 # Unbuffered, so that a read gives what has come and holds no lock at exit.
-                file = open(0 if is_input else self._path, "rb", 0, closefd=not is_input)  # noqa: SIM115
+                file = open(0 if is_input else self.path, "rb", 0, closefd=not is_input)  # noqa: SIM115
                 stack.enter_context(file)
                 self._is_pipe = not stat.S_ISREG(os.fstat(file.fileno()).st_mode)
-                if self._path.lower().endswith(".gz"):
+                if self.path.lower().endswith(".gz"):
                     unpacked = stack.enter_context(gzip.GzipFile(fileobj=file))
                     yield from iter(partial(unpacked.read, CHUNK_BYTES), b"")
                 elif self._is_pipe:

@@ -5,10 +5,7 @@ from abc import abstractmethod
 from collections.abc import Iterator
 
 from tagger import limits
-from tagger.errors import NoTagsError
 from tagger.formats.base import Block, Reader, SentenceWriter, Writer, require_writable
-from tagger.formats.evidence import missing_evidence
-from tagger.reading import setting
 from tagger.sentence import Prediction, Sentence
 from tagger.splitting import Splitter
 
@@ -21,20 +18,15 @@ def cut_text(text: str, splitter: Splitter, source: str = "<input>", line: int =
     return Sentence(tokens, None, source, line, None, text, ends if len(ends) > 1 else None)
 
 
-class _LineReader(Reader):
-    def _settle(self, sample: list[str]) -> None:
-        if self.request.want.needs_tags and any(line.strip() for line in sample):
-            raise NoTagsError(
-                f"{self.source.name}: read as {self.format}, which holds no tags. Give a token "
-                f"and its tag a line, or name the format with {setting('format')}."
-            )
-        for landmark in self.request.evidence:
-            why = f"this is read as {self.format}, which has no columns"
-            raise missing_evidence(self.source.name, landmark, why)
+class LineBlock(Block):
+    def other_content(self) -> str | None:
+        return None if all(sentence.tokens for sentence in self.sentences) else "its blank lines"
 
+
+class _LineReader(Reader):
     def _blocks(self) -> Iterator[Block]:
         for chunk in self.source:
-            yield Block(
+            yield LineBlock(
                 [self._cut(line, n) for n, line in enumerate(chunk.lines(), chunk.first_line)]
             )
 
@@ -43,15 +35,11 @@ class _LineReader(Reader):
 
 
 class TextReader(_LineReader):
-    format = "text"
-
     def _cut(self, line: str, number: int) -> Sentence:
         return cut_text(line, self.request.splitter, self.source.name, number)
 
 
 class TokensReader(_LineReader):
-    format = "tokens"
-
     def _cut(self, line: str, number: int) -> Sentence:
         sentence = Sentence(_TOKENS.findall(line), None, self.source.name, number)
         limits.check_sentence(sentence.where(), len(sentence.tokens))

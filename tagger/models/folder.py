@@ -12,7 +12,8 @@ import numpy as np
 import safetensors.numpy
 
 from tagger.errors import TaggerError, printable
-from tagger.formats.output import replacing
+from tagger.files.drafts import replacing, write_bytes
+from tagger.files.model_files import CARD, FORMAT, SWEEP, VECTORS, VOCABULARY, WEIGHTS, WORD_GRAPH
 from tagger.models.base import Card, Model, Parts
 from tagger.models.hmm import HmmModel
 from tagger.models.linear import LinearModel
@@ -20,34 +21,9 @@ from tagger.models.neural import NeuralModel
 from tagger.tagset import TagSet
 from tagger.vectors.rows import VectorFile
 
-FORMAT = "tagger-model"
 FORMAT_VERSION = 1
 
-CARD = "model.json"
-CONFIG = "config.yaml"
-METRICS = "metrics.json"
-HISTORY = "history.json"
-TRAINING_WORDS = "training_words.json"
-TRAINING_ENTITIES = "training_entities.json"
-PROVENANCE = "provenance.json"
-VOCABULARY = "vocabulary.json"
-WEIGHTS = "weights.safetensors"
-WORD_GRAPH = "words.onnx"
-VECTORS = "vectors.bin"
 _CHECKED = (VOCABULARY, WEIGHTS, WORD_GRAPH)
-SWEEP = "sweep.json"  # in a folder of many runs
-FILES = (
-    CARD,
-    CONFIG,
-    METRICS,
-    HISTORY,
-    PROVENANCE,
-    TRAINING_WORDS,
-    TRAINING_ENTITIES,
-    VECTORS,
-    *_CHECKED,
-)
-
 _EXTERNAL_DATA = b"location"  # the key under which an ONNX tensor points to a file
 
 
@@ -63,12 +39,6 @@ _TYPES: dict[str, Callable[[TagSet, Parts], Model]] = {
     "linear": LinearModel.from_parts,
     "hmm": HmmModel.from_parts,
 }
-
-
-def write_bytes(path: Path, data: bytes) -> None:
-    """Whole or not at all."""
-    with replacing(path) as draft:
-        draft.write_bytes(data)
 
 
 def write_json(path: Path, value: Any, indent: int | None = 2) -> None:
@@ -106,14 +76,6 @@ def save_model(folder: Path, card: Card, parts: Parts) -> None:
     fields = {"format": FORMAT, "format_version": FORMAT_VERSION, **card.to_json()}
     checksums[CARD] = _card_checksum(fields)
     write_json(folder / CARD, fields | {"crc32": checksums})
-
-
-def is_model(folder: Path) -> bool:
-    try:
-        fields = read_json(folder / CARD)
-    except TaggerError:
-        return False
-    return isinstance(fields, dict) and fields.get("format") == FORMAT
 
 
 def load_card(folder: Path) -> Card:

@@ -14,7 +14,10 @@ def corpus_report(report: dict[str, Any], shows_all: bool) -> str:
         lengths = file["lengths"]
         labels = [f"{printable(x) or '(spans)'} {n:,}" for x, n in file["labels"].items()]
         size = ", ".join(counted(file[f"{unit}s"], unit) for unit in ("sentence", "token"))
-        size += f", {counted(file['unknown_tags'], 'unknown tag')}" * bool(file["unknown_tags"])
+        if file["unknown_tags"]:
+            size += f", {counted(file['unknown_tags'], 'unknown tag')}"
+        if file["spans_inside_tokens"]:
+            size += f", {counted(file['spans_inside_tokens'], 'span')} with an edge inside a word"
         lines += [
             file["file"],
             f"  format     {', '.join(filter(None, [file['format'], printable(file['layout'])]))}",

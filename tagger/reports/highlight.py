@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 
-from tagger.formats.output import for_terminal
+from tagger.files.output import for_terminal
 from tagger.sentence import Prediction
 
 _COLOURS = (36, 33, 32, 35, 34, 31)

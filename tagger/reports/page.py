@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from tagger import pages
+from tagger.errors import file_name
 from tagger.evaluation.scores import Comparison, Report
 from tagger.reports.charts import Grid, Plot, plot, shaded
 from tagger.reports.scores import confused_labels, label_name, score_rows, summary
@@ -64,7 +65,9 @@ def _examples(comparison: Comparison, numbers: dict[str, int]) -> Iterator[Examp
             shown = spans if comparison.scheme.has_spans else [s for s in spans if s in wrong]
             places = {2 * number + 1 for number, span in enumerate(shown) if span in wrong}
             sides.append((pages.pieces(sentence.tokens, shown, " "), places))
-        yield Example(sentence.where(mistakes[0].extent[0]), " ".join(sorted(keys)), sides)
+        yield Example(
+            file_name(sentence.where(mistakes[0].extent[0])), " ".join(sorted(keys)), sides
+        )
 
 
 def _confusion(confusion: Report) -> Grid:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from tagger.config import Config
 from tagger.config.schema import applies, no_effect
 from tagger.errors import Notify, TaggerError, printable, quote, short_name, some
+from tagger.files import model_files
 from tagger.models import folder as model_folder
 from tagger.models.base import Card, Parts
 from tagger.models.saved_config import saved_config
@@ -75,6 +76,6 @@ def inheriting(config: Config, notify: Notify) -> Config:
     inherited = {key: getattr(old, key) for key in keys}
     if old.type == "linear":  # templates may be added, but those that have weights must stay
         asked = given.features if "features" in given.model_fields_set else ()
-        kept = model_folder.read_json(folder / model_folder.VOCABULARY)["templates"]
+        kept = model_folder.read_json(folder / model_files.VOCABULARY)["templates"]
         inherited["features"] = (*kept, *asked)
     return config.model_copy(update={"model": given.model_copy(update=inherited)})

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tagger.errors import TaggerError, printable, short_name
-from tagger.formats.output import replacing
+from tagger.files.drafts import replacing
 
 Arrays = dict[str, NDArray[Any]]
 

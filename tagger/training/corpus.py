@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import random
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -12,19 +11,15 @@ from typing import Any
 
 from tagger.chain import Chain
 from tagger.config import TrainConfig
-from tagger.errors import TaggerError
 from tagger.features.marks import Marker
 from tagger.features.pieces import Cutter
 from tagger.models.base import Card
 from tagger.sentence import Sentence
 from tagger.splitting.conventions import is_cut_into_characters
-from tagger.tagset import TagSet, labels_in
 from tagger.training.base_model import BaseModel
 from tagger.training.schedule import Schedule
 from tagger.training.untagged import Dictionary
 from tagger.vectors import Pretrained
-
-_HELD_OUT_SHARE = 10  # one in so many
 
 
 @dataclass(frozen=True)
@@ -69,30 +64,6 @@ class Corpus:
             self.is_characters,
             bool(self.pretrained or (self.base and self.base.parts.vectors)),
         )
-
-
-def hold_out(
-    sentences: list[Sentence], seed: int, tagset: TagSet
-) -> tuple[list[Sentence], list[Sentence]]:
-    """Train and dev. If it can, it leaves the first sentence with each label in train."""
-    if len(sentences) < 2:
-        raise TaggerError(
-            f"{sentences[0].source}: one sentence cannot be both train and dev. Are the blank "
-            "lines between sentences missing? Otherwise add sentences, or name a data.dev."
-        )
-    unseen = set(tagset.labels)
-    free = []
-    for index, sentence in enumerate(sentences):
-        if unseen and (found := unseen & labels_in(sentence.tags or (), tagset.scheme)):
-            unseen -= found
-        else:
-            free.append(index)
-    free = free or [len(sentences) - 1]
-    # Of all Python's draws, only random() is promised to repeat in later versions.
-    draw = random.Random(seed).random
-    chosen = set(sorted(free, key=lambda _: draw())[: max(1, len(sentences) // _HELD_OUT_SHARE)])
-    train = [sentence for index, sentence in enumerate(sentences) if index not in chosen]
-    return train, [sentences[index] for index in sorted(chosen)]
 
 
 def digest(sentences: Sequence[Sentence]) -> str:

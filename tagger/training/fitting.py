@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from tqdm import tqdm
 
+from tagger.assessment import tag_gold
 from tagger.errors import Notify, ignore
 from tagger.evaluation.scores import Comparison
 from tagger.models.base import Model, Parts
@@ -54,8 +55,8 @@ class DevScore(NamedTuple):
     @classmethod
     def of(cls, model: Model, corpus: Corpus) -> "DevScore":
         scheme = corpus.card.tagset.scheme
-        predictions = Tagger(corpus.card, model).tag_sentences(corpus.dev)
-        value = Comparison(corpus.dev, [p.tags for p in predictions], scheme).headline()
+        gold, predicted, _ = tag_gold(Tagger(corpus.card, model), corpus.dev, scheme)
+        value = Comparison(gold, predicted, scheme).headline()
         return cls(cls.measure_for(corpus), value)
 
     @staticmethod

@@ -12,8 +12,8 @@ import safetensors.numpy
 
 from tagger.arrays import Floats
 from tagger.errors import TaggerError
+from tagger.files.drafts import write_bytes
 from tagger.last_run import OWN_FOLDER, own_folder
-from tagger.models import folder as model_folder
 from tagger.models.base import Model
 from tagger.sentence import Sentence
 from tagger.tagset import TagSet
@@ -48,9 +48,7 @@ def _kept_or_scored(teacher: Teacher, sentences: list[Sentence]) -> Floats:
     emissions = teacher.model.chain(sentences).emissions.astype(np.float32)
     with suppress(OSError, TaggerError):  # in a read-only folder, the teacher works each time
         (folder := own_folder() / "teachers").mkdir(exist_ok=True)
-        model_folder.write_bytes(
-            folder / name, safetensors.numpy.save({_checksum_of(emissions): emissions})
-        )
+        write_bytes(folder / name, safetensors.numpy.save({_checksum_of(emissions): emissions}))
     return emissions
 
 

@@ -12,7 +12,7 @@ from tagger.evaluation.checks import find_problems, summarise
 from tagger.evaluation.pairing import report_unknown, require_related
 from tagger.formats import Landmark, Request, Want, read_labelled
 from tagger.formats.column import landmark_of, tags_of
-from tagger.formats.evidence import evidence_landmarks
+from tagger.formats.detect.evidence import evidence_landmarks
 from tagger.formats.paragraphs import DOCUMENT_MARK
 from tagger.models.base import Card
 from tagger.reading import setting
@@ -24,7 +24,8 @@ from tagger.splitting.conventions import is_cut_into_characters
 from tagger.tagset import TagSet, labels_in
 from tagger.templates import columns_in, parse_templates
 from tagger.training.base_model import BaseModel
-from tagger.training.corpus import Corpus, count_words, hold_out
+from tagger.training.corpus import Corpus, count_words
+from tagger.training.holding_out import documents_in, hold_out
 from tagger.training.partial import settle_partial
 from tagger.training.untagged import by_word, read_dictionary, read_untagged, tagset_of, without
 
@@ -41,7 +42,7 @@ def load_corpus(config: Config, notify: Notify = ignore, holds_out: bool = True)
     except NoTagsError as error:
         advice = "An HMM also learns from untagged text: name it in data.unlabelled, and set"
         raise TaggerError(f"{error} {advice} model.states or data.dictionary.") from None
-    like = Request(Want.GOLD_IF_ANY, splitter=corpus.card.splitter)
+    like = Request(Want.TOKENS, splitter=corpus.card.splitter)
     text = read_untagged(data.unlabelled, data.unlabelled_options, like, notify)
     return replace(
         corpus, unlabelled=text, dictionary=by_word(read_dictionary(data), corpus.card.tagset)
@@ -51,7 +52,7 @@ def load_corpus(config: Config, notify: Notify = ignore, holds_out: bool = True)
 def _load_untagged(config: Config, notify: Notify) -> Corpus:
     """The states come from the config or a dictionary. Gold serves only for the final scores."""
     data, model, splitter = config.data, config.model, Splitter()
-    like = Request(Want.GOLD_IF_ANY, splitter=splitter)
+    like = Request(Want.TOKENS, splitter=splitter)
     text = read_untagged(data.train, data.read_options, like, notify)
     text += read_untagged(data.unlabelled, data.unlabelled_options, like, notify)
     if pairs := read_dictionary(data):
@@ -98,15 +99,18 @@ def _load_tagged(config: Config, notify: Notify, holds_out: bool) -> Corpus:
     request = replace(request, context=MOST_CONTEXT if has_teacher else context)
     reader, first = read_labelled(short_name(data.train[0]), request)
     evidence = evidence_landmarks(first, keys)
-    request = replace(request, landmark=landmark_of(first, reader.tag_key), evidence=evidence)
-    train = first + _read_more(data.train[1:], request, first)
+    request = replace(
+        request, landmark=landmark_of(first, reader.layout.tag_key), evidence=evidence
+    )
+    train = first + _read_more_labels(data.train[1:], request, first)
+    request = replace(request, landmark=landmark_of(train, reader.layout.tag_key))
     if context and not base and not _has_documents(train):
         raise TaggerError(
             f"{train[0].source}: it marks no documents, so model.context has nothing to read. "
             f'Start each with a line "{DOCUMENT_MARK}" or "# newdoc", or add a column "doc_id".'
         )
     # Text that the default splitter cut for training must be cut the same way later.
-    splitter = Splitter() if reader.cuts_text else Splitter.fit(count_words(train))
+    splitter = Splitter() if reader.layout.cuts_text else Splitter.fit(count_words(train))
     if base:
         splitter = replace(
             base.card.splitter, lexicon=base.card.splitter.lexicon | splitter.lexicon
@@ -116,7 +120,7 @@ def _load_tagged(config: Config, notify: Notify, holds_out: bool) -> Corpus:
     for part in (train, dev, test) if context else ():
         if part and not _has_documents(part):
             notify(f"{part[0].source} marks no documents, so it is read without context")
-    unknown = mark_unknown(train + dev + test, data.unknown_tag, data.scheme, notify)
+    unknown = mark_unknown(train + dev + test, data.unknown_tag, data.scheme)
     for part in filter(None, (dev, test)):
         report_unknown(part, data.unknown_tag, data.scheme, ignore)
     scheme = detect_scheme(train + dev + test, data.scheme)
@@ -134,14 +138,14 @@ def _load_tagged(config: Config, notify: Notify, holds_out: bool) -> Corpus:
         settle_partial(train, tagset, notify)
     if not dev and holds_out:
         train, dev = hold_out(train, config.dev_seed, tagset)
-        notify(f"no data.dev, so {counted(len(dev), 'sentence')} of train serve as dev")
+        notify(f"no data.dev, so {_describe_dev(train, dev)}")
         if lost := set(tagset.labels) - labels_in(tags_of(train).counts, scheme):
             notify(
                 f"only dev has {some(sorted(map(quote, lost)))}; name a data.dev to train on all"
             )
-    card = Card(model.kind, tagset, splitter, reader.tag_key, data.labels, tuple(evidence))
+    card = Card(model.kind, tagset, splitter, reader.layout.tag_key, data.labels, tuple(evidence))
     card = replace(card, unknown_tag=data.unknown_tag, context=context)
-    layout = ", ".join(filter(None, [reader.format, reader.layout]))
+    layout = ", ".join(filter(None, [reader.layout.format, reader.layout.description]))
     paths = data.unlabelled if has_teacher else ()
     text = without(
         read_untagged(paths, data.unlabelled_options, request, notify), dev + test, notify
@@ -153,6 +157,33 @@ def _load_tagged(config: Config, notify: Notify, holds_out: bool) -> Corpus:
 
 def _has_documents(sentences: Sequence[Sentence]) -> bool:
     return any(sentence.context for sentence in sentences)
+
+
+def _describe_dev(train: list[Sentence], dev: list[Sentence]) -> str:
+    served = f"{counted(len(dev), 'sentence')} of train serve as dev"
+    if not {sentence.document for sentence in dev if sentence.document}.isdisjoint(
+        sentence.document for sentence in train
+    ):
+        return f"{served}; there are too few documents to hold out whole ones"
+    documents = len(documents_in(dev))
+    return (
+        f"{served}, in {counted(documents, 'whole document')}" if documents < len(dev) else served
+    )
+
+
+def _read_more_labels(
+    paths: Sequence[Path], request: Request, first: Sequence[Sentence]
+) -> list[Sentence]:
+    """Further training files may have other labels, but not spans beside plain labels."""
+    sentences: list[Sentence] = []
+    has_spans = tags_of(first).has_spans
+    for path in paths:
+        _, more = read_labelled(short_name(path), request)
+        if tags_of(more).has_spans != has_spans:
+            flag = setting("tag_column")
+            require_related(more[0].source, tags_of(more), tags_of(first), "those of train", flag)
+        sentences += more
+    return sentences
 
 
 def _read_more(

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from dataclasses import fields, replace
 from pathlib import Path
 
-from tagger.errors import Notify, TaggerError, ignore, short_name
+from tagger.config import Config
+from tagger.errors import Notify, TaggerError, ignore, relative_name, short_name
+from tagger.files import model_files
 from tagger.formats import Request, read_labelled
 from tagger.models import folder as model_folder
 from tagger.models.base import Card
@@ -12,7 +14,8 @@ from tagger.models.saved_config import saved_config
 from tagger.reading import ReadOptions
 from tagger.scheme_detection import mark_unknown
 from tagger.sentence import Sentence
-from tagger.training.corpus import digest, hold_out
+from tagger.training.corpus import digest
+from tagger.training.holding_out import hold_out
 from tagger.training.partial import settle_partial
 from tagger.training.provenance import checksum
 
@@ -22,7 +25,7 @@ def own_gold(folder: Path, card: Card, request: Request) -> tuple[list[Sentence]
     config = saved_config(folder)
     data = config.data
     paths = data.test or data.dev or data.train
-    history = model_folder.read_json(folder / model_folder.HISTORY)
+    history = model_folder.read_json(folder / model_files.HISTORY)
     if not (data.test or data.dev) and history["dev_sha256"] == digest([]):
         raise TaggerError(
             f"{folder}: the model was made without gold tags. Name a file to score on."
@@ -36,30 +39,40 @@ def own_gold(folder: Path, card: Card, request: Request) -> tuple[list[Sentence]
     given = {
         f.name: value for f in fields(ReadOptions) if (value := getattr(request.options, f.name))
     }
-    request = replace(request, options=replace(data.read_options, **given))
-    sentences = [s for path in paths for s in read_labelled(short_name(path), request)[1]]
-    if not (data.test or data.dev):
-        if mark_unknown(sentences, data.unknown_tag, card.tagset.scheme.name):
-            settle_partial(sentences, card.tagset, ignore)
-        sentences = hold_out(sentences, config.dev_seed, card.tagset)[1]
-        if digest(sentences) != history["dev_sha256"]:
-            raise TaggerError(
-                f"{short_name(paths[0])}: it has changed since training, so the sentences that "
-                "were held out cannot be told from the rest. Name a file to score on."
-            )
-    return sentences, request.options
+    options = replace(data.read_options, **given)
+    is_held_out = not (data.test or data.dev)
+    if is_held_out and not (folder / model_files.TRAINING_HASHES).exists():
+        options = replace(options, offsets=options.offsets or "characters")  # as that release did
+    request = replace(request, options=options)
+    sentences = [s for path in paths for s in read_labelled(relative_name(path), request)[1]]
+    if is_held_out:
+        return _held_out(sentences, config, card, history["dev_sha256"]), options
+    return sentences, options
+
+
+def _held_out(sentences: list[Sentence], config: Config, card: Card, known: str) -> list[Sentence]:
+    """`known` is the digest of the run's dev set. Earlier releases drew it by the sentence."""
+    if mark_unknown(sentences, config.data.unknown_tag, card.tagset.scheme.name):
+        settle_partial(sentences, card.tagset, ignore)
+    for by_document in (True, False):
+        _, dev = hold_out(sentences, config.dev_seed, card.tagset, by_document)
+        if digest(dev) == known:
+            return dev
+    raise TaggerError(
+        f"{sentences[0].source}: it has changed since training, or is read otherwise, so the "
+        "sentences that were held out cannot be told from the rest. Name a file to score on."
+    )
 
 
 def own_files(folder: Path) -> list[str]:
     """The data that a run names, which no report may be written over."""
-    if not (folder / model_folder.CONFIG).is_file():
+    if not (folder / model_files.CONFIG).is_file():
         return []
-    data = saved_config(folder).data
-    return [short_name(path) for path in (*data.train, *data.dev, *data.test)]
+    return [short_name(path) for path in saved_config(folder).files]
 
 
 def _note_changes(folder: Path, paths: Sequence[Path], notify: Notify) -> None:
-    if (record := folder / model_folder.PROVENANCE).exists():
+    if (record := folder / model_files.PROVENANCE).exists():
         with model_folder.reading(record):
             then = dict(model_folder.read_json(record)["sha256"])
         for path in paths:

@@ -13,12 +13,13 @@ from typing import Any
 
 from tagger.config import Config
 from tagger.config.schema import FILE_LISTS, applies
-from tagger.models.folder import CARD
+from tagger.files.model_files import CARD
 
 _LIBRARIES = ("tagger", "numpy", "numba", "torch", "onnxruntime", "seqeval")
 _FOR_HUB = ("transformers", "tokenizers")
 FIRST_RECIPE = 1  # of a run that names none
-# Raise it when a config comes to train another BiLSTM, so that old and new runs are never mixed.
+# Raise it when a config comes to train another BiLSTM or to hold out another dev set, so that old
+# and new runs are never mixed.
 _RECIPE = 3
 
 
@@ -32,7 +33,7 @@ def provenance(config: Config) -> dict[str, Any]:
         text = text.replace(json.dumps(path), checksum)
     return {
         "fingerprint": hashlib.sha256(text.encode()).hexdigest(),
-        "recipe": _RECIPE if config.model.kind == "neural" else FIRST_RECIPE,
+        "recipe": _RECIPE if config.model.kind == "neural" or not config.data.dev else FIRST_RECIPE,
         "sha256": checksums,
         "versions": {"python": platform.python_version(), **versions},
     }

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from tagger.config import Config
 from tagger.errors import DivergedError, Notify, counted, ignore, printable, short_name, some
 from tagger.evaluation.scores import Report
+from tagger.files import model_files
 from tagger.models import folder as model_folder
 from tagger.training.base_model import inheriting
 from tagger.training.corpus import Corpus
@@ -44,7 +45,7 @@ def train(
         say(_describe(corpus))
         _note_idle_settings(config, corpus, notify)
         folder.clear_draft()
-        corpus = with_knowledge(corpus, config, folder.draft / model_folder.VECTORS, say)
+        corpus = with_knowledge(corpus, config, folder.draft / model_files.VECTORS, say)
         corpus = with_teacher(corpus, config, notify, say)
         folder.start(origin, mode)
         if mode is Mode.RESUME and not folder.checkpoint.exists():
@@ -61,7 +62,7 @@ def train(
             say("stopping; saving the best model so far")
             fitted.history["interrupted"] = True
         with stops_put_off():
-            model_folder.write_json(folder.draft / model_folder.PROVENANCE, origin)
+            model_folder.write_json(folder.draft / model_files.PROVENANCE, origin)
             bias = save_run(folder, config, corpus, fitted)
             mappings.close()
             saved = folder.publish(is_finished=not job.interruption)
@@ -88,7 +89,7 @@ def help_to_train(team: Team) -> None:
 
 
 def _metrics(folder: Path) -> dict[str, Report]:
-    return model_folder.read_json(folder / model_folder.METRICS)  # type: ignore[no-any-return]
+    return model_folder.read_json(folder / model_files.METRICS)  # type: ignore[no-any-return]
 
 
 def _note_idle_settings(config: Config, corpus: Corpus, notify: Notify) -> None:

@@ -14,12 +14,13 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from tagger.errors import TaggerError, printable, short_name
+from tagger.files import model_files
+from tagger.files.drafts import write_bytes
 from tagger.models import folder as model_folder
 from tagger.training.provenance import FIRST_RECIPE
 
 Origin = dict[str, Any]  # as `provenance` gives it
 
-_DRAFT = ".training"  # inside the run folder: an old model stays whole until the new one is
 _ASIDE = "interrupted"  # for an unfinished model that must not replace a finished one
 _STARTED = "started.json"
 
@@ -34,27 +35,27 @@ class Mode(Enum):
 
 class RunFolder:
     def __init__(self, path: Path) -> None:
-        self.path, self.draft = path, path / _DRAFT
+        self.path, self.draft = path, path / model_files.DRAFT
         self.checkpoint = self.draft / "checkpoint.npz"
 
     @property
     def origin(self) -> Origin | None:
         """What the run in progress was started from; or else the model that is there."""
-        for path in (self.draft / _STARTED, self.path / model_folder.PROVENANCE):
+        for path in (self.draft / _STARTED, self.path / model_files.PROVENANCE):
             if path.exists():
                 with model_folder.reading(path):
                     fields = {"recipe": FIRST_RECIPE} | model_folder.read_json(path)
                     return {key: fields[key] for key in ("fingerprint", "recipe", "sha256")}
-        if model_folder.is_model(self.path):
+        if model_files.is_model(self.path):
             return {"fingerprint": None, "recipe": FIRST_RECIPE, "sha256": {}}
         return None
 
     @property
     def has_finished_model(self) -> bool:
-        if not model_folder.is_model(self.path):
+        if not model_files.is_model(self.path):
             return False
         with suppress(TaggerError, AttributeError):
-            return not model_folder.read_json(self.path / model_folder.HISTORY).get("interrupted")
+            return not model_folder.read_json(self.path / model_files.HISTORY).get("interrupted")
         return True
 
     @property
@@ -63,7 +64,7 @@ class RunFolder:
 
     @property
     def can_go_on(self) -> bool:
-        return self.checkpoint.exists() or model_folder.is_model(self.path / _ASIDE)
+        return self.checkpoint.exists() or model_files.is_model(self.path / _ASIDE)
 
     def fits(self, origin: Origin) -> bool:
         """Whether a run from this origin may go on here."""
@@ -73,7 +74,7 @@ class RunFolder:
     def clear_draft(self) -> None:
         """Of the files that a crash left half written."""
         for path in self.draft.iterdir():
-            if path.name in model_folder.FILES or path.suffix == ".part":
+            if path.name in model_files.FILES or path.suffix == ".part":
                 path.unlink()
 
     def start(self, origin: Origin, mode: Mode) -> None:
@@ -87,7 +88,7 @@ class RunFolder:
         target.mkdir(exist_ok=True)
         # The card goes first and comes last, so that a half-moved run is not a model.
         self._withdraw(target)
-        for name in sorted(model_folder.FILES, key=model_folder.CARD.__eq__):
+        for name in sorted(model_files.FILES, key=model_files.CARD.__eq__):
             if (self.draft / name).exists():
                 (self.draft / name).replace(target / name)
             else:  # of another type of model
@@ -95,23 +96,23 @@ class RunFolder:
         if is_finished:
             (self.draft / _STARTED).unlink()
             self.checkpoint.unlink(missing_ok=True)
-            if model_folder.is_model(aside := self.path / _ASIDE):
+            if model_files.is_model(aside := self.path / _ASIDE):
                 with suppress(OSError):  # it is in use, or holds the user's files too
-                    for name in model_folder.FILES:
+                    for name in model_files.FILES:
                         (aside / name).unlink(missing_ok=True)
                     aside.rmdir()
         return target
 
     def _withdraw(self, target: Path) -> None:
         """Remove an old model's card and vectors, or neither if the vectors are in use."""
-        card, vectors = target / model_folder.CARD, target / model_folder.VECTORS
+        card, vectors = target / model_files.CARD, target / model_files.VECTORS
         old_card = card.read_bytes() if card.exists() else None
         card.unlink(missing_ok=True)
         try:
             vectors.unlink(missing_ok=True)
         except PermissionError as error:  # as Windows answers
             if old_card is not None:
-                model_folder.write_bytes(card, old_card)
+                write_bytes(card, old_card)
             raise TaggerError(
                 f"{printable(short_name(vectors))}: cannot be replaced: {error.strerror}. The old "
                 "model is unchanged. Close any program that uses it, and "
@@ -124,9 +125,9 @@ class RunFolder:
             raise TaggerError(f"{name}: the output is a file. Name a folder.")
         if not self.path.is_dir() or not any(self.path.iterdir()):
             return
-        if (self.path / model_folder.SWEEP).exists():
+        if (self.path / model_files.SWEEP).exists():
             raise TaggerError(f"{name}: the output holds a sweep. Name another for a single run.")
-        if not (self.draft.is_dir() or model_folder.is_model(self.path)):
+        if not (self.draft.is_dir() or model_files.is_model(self.path)):
             raise TaggerError(
                 f"{name}: the output holds files that tagger did not make, which even --force "
                 "leaves alone. Name another output."
@@ -175,7 +176,7 @@ def claim(named: Path | None, stem: str, mode: Mode, origin: Origin) -> Iterator
                 yield folder
             finally:
                 # Files that a crash left half moved are known for ours only by the draft.
-                is_whole = model_folder.is_model(folder.path) or not _has_model_files(folder.path)
+                is_whole = model_files.is_model(folder.path) or not _has_model_files(folder.path)
                 if is_whole and not folder.can_go_on:
                     shutil.rmtree(folder.draft, ignore_errors=True)
                 if is_new:
@@ -213,4 +214,4 @@ def _default(stem: str, mode: Mode, origin: Origin) -> RunFolder:
 
 
 def _has_model_files(folder: Path) -> bool:
-    return any((folder / name).exists() for name in model_folder.FILES)
+    return any((folder / name).exists() for name in model_files.FILES)

@@ -2,15 +2,18 @@
 
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
 from tagger.assessment import assess
 from tagger.config import Config, dump_config
 from tagger.evaluation.scores import entity_texts
+from tagger.files import model_files
+from tagger.files.drafts import write_bytes
 from tagger.models import folder as model_folder
 from tagger.models.neural import with_outside_bias
+from tagger.models.training_hashes import Kind, save_hashes
 from tagger.predictor import Tagger
 from tagger.training.calibration import calibrate
 from tagger.training.corpus import Corpus, digest
@@ -57,24 +60,21 @@ def save_run(folder: RunFolder, config: Config, corpus: Corpus, fitted: Fitted) 
         parts = with_outside_bias(parts, bias) if bias else parts
     model_folder.save_model(draft, card, parts)
     words = corpus.words + corpus.untagged_words
-    seen = {model_folder.TRAINING_WORDS: set(words)}
+    seen: dict[Kind, Iterable[str]] = {"words": words}
     if card.tagset.scheme.has_spans:
-        seen[model_folder.TRAINING_ENTITIES] = entity_texts(corpus.train, card.tagset.scheme)
-    for name, texts in seen.items():
-        if corpus.base and (corpus.base.folder / name).exists():
-            texts.update(model_folder.read_json(corpus.base.folder / name))
-        model_folder.write_json(draft / name, sorted(texts), None)
+        seen["entities"] = entity_texts(corpus.train, card.tagset.scheme)
+    save_hashes(draft, seen, corpus.base.folder if corpus.base else None)
     sizes = {"tokens": words.total(), "sentences": len(corpus.train + corpus.unlabelled)}
     history = sizes | fitted.history | {"dev_sha256": digest(corpus.dev)}
-    model_folder.write_json(draft / model_folder.HISTORY, history)
-    resolved = {"train": config.train.model_copy(update=settings), "output": folder.path}
+    model_folder.write_json(draft / model_files.HISTORY, history)
+    resolved = {"train": config.train.model_copy(update=settings), "output": None}
     text = dump_config(config.model_copy(update=resolved))
-    model_folder.write_bytes(draft / model_folder.CONFIG, text.encode())
+    write_bytes(draft / model_files.CONFIG, text.encode())
     tagger = Tagger.load(draft)  # so that the figures are those of what was saved
     metrics = {
         part: assess(draft, tagger, gold, config.data.read_options).report
         for part, gold in (("dev", corpus.dev), ("test", corpus.test))
         if gold
     }
-    model_folder.write_json(draft / model_folder.METRICS, metrics)
+    model_folder.write_json(draft / model_files.METRICS, metrics)
     return bias

@@ -11,6 +11,7 @@ from tagger.arrays import Floats, offsets_of
 from tagger.chain import Chain, Constraints, Transitions
 from tagger.config import Config
 from tagger.errors import Notify, TaggerError, counted, quote, some
+from tagger.files import model_files
 from tagger.hub import is_on_hub, name_of
 from tagger.models import folder as model_folder
 from tagger.models.saved_config import saved_config
@@ -31,7 +32,7 @@ def with_teacher(corpus: Corpus, config: Config, notify: Notify, say: Notify) ->
     source = config.train.teacher
     if not source or config.model.kind != "neural":
         return corpus
-    name, teacher = name_of(source), _open(source, corpus, config, notify)
+    name, teacher = name_of(source), _open(source, corpus, config)
     places = _places(name, teacher.tagset, corpus.card.tagset, notify)
     say(f"teacher: {name}, for {counted(corpus.tokens, 'token')}")
     with token_bar("teacher", corpus.tokens, say) as bar:
@@ -49,7 +50,7 @@ def with_teacher(corpus: Corpus, config: Config, notify: Notify, say: Notify) ->
     return replace(corpus, teaching=_chain(parts, corpus.train + corpus.unlabelled, transitions))
 
 
-def _open(source: str, corpus: Corpus, config: Config, notify: Notify) -> Teacher:
+def _open(source: str, corpus: Corpus, config: Config) -> Teacher:
     folder = Path(source)
     if is_on_hub(source) or (folder / "config.json").exists():
         from tagger.models.hub_tagger import open_hub_tagger  # torch is slow to import
@@ -62,20 +63,20 @@ def _open(source: str, corpus: Corpus, config: Config, notify: Notify) -> Teache
             f"{name}: this model reads other columns than the tokens, which a teacher cannot. "
             "Name one that was trained without them."
         )
-    _check_held_out(folder, corpus, config, notify)
+    _check_held_out(folder, corpus, config)
     for sentence in corpus.train + corpus.unlabelled:
         limits.check_sentence(sentence.where(), len(sentence.tokens), len(card.tagset))
     return Teacher(
-        card.tagset, tagger.model, str(checksum(folder / model_folder.CARD)), card.context
+        card.tagset, tagger.model, str(checksum(folder / model_files.CARD)), card.context
     )
 
 
-def _check_held_out(folder: Path, corpus: Corpus, config: Config, notify: Notify) -> None:
+def _check_held_out(folder: Path, corpus: Corpus, config: Config) -> None:
     """A teacher passes on what it learned from the student's dev or test set."""
-    records = model_folder.CONFIG, model_folder.PROVENANCE, model_folder.HISTORY
+    records = model_files.CONFIG, model_files.PROVENANCE, model_files.HISTORY
     if not all((folder / record).exists() for record in records):
         return
-    checksums = model_folder.read_json(folder / model_folder.PROVENANCE)["sha256"]
+    checksums = model_folder.read_json(folder / model_files.PROVENANCE)["sha256"]
     learned = {checksums.get(str(path), "") for path in saved_config(folder).data.train}
     name, data = name_of(str(folder)), config.data
     if learned.intersection(map(checksum, data.test)):
@@ -86,12 +87,16 @@ def _check_held_out(folder: Path, corpus: Corpus, config: Config, notify: Notify
     if data.dev:
         is_learned = bool(learned.intersection(map(checksum, data.dev)))
     else:
-        own_dev = model_folder.read_json(folder / model_folder.HISTORY).get("dev_sha256")
+        own_dev = model_folder.read_json(folder / model_files.HISTORY).get("dev_sha256")
         is_learned = own_dev != digest(corpus.dev) and bool(
             learned & set(map(checksum, data.train))
         )
     if is_learned:
-        notify(f"{name} was trained on dev sentences, so the scores on dev will be too high")
+        raise TaggerError(
+            f"{name}: this teacher was trained on dev sentences, so its student's score there "
+            "would be too high. Give both the same data.dev, or the same data.train and "
+            "data.dev_seed."
+        )
 
 
 def _places(name: str, own: TagSet, students: TagSet, notify: Notify) -> list[list[int]]:

@@ -11,7 +11,7 @@ from tagger.decoding.states import States
 from tagger.errors import Notify, TaggerError, counted, ignore, quote, short_name, some
 from tagger.formats import Request, Want, read_labelled
 from tagger.formats.cells import unquoted
-from tagger.formats.choice import TOKEN_NAMES, is_tag_name, plain_name
+from tagger.formats.names import TOKEN_NAMES, is_tag_name, plain_name
 from tagger.formats.paragraphs import DOCUMENT_MARK
 from tagger.formats.source import Source
 from tagger.reading import ReadOptions
@@ -31,21 +31,17 @@ def read_untagged(
     paths: Sequence[Path], options: ReadOptions, like: Request, notify: Notify
 ) -> list[Sentence]:
     """`like` says how to cut text, and which columns and context to read."""
-    request = replace(like, want=Want.GOLD_IF_ANY, options=options, landmark=None, notify=ignore)
+    request = replace(like, want=Want.TOKENS, options=options, landmark=None, notify=ignore)
     sentences = []
     for path in paths:
         try:
             reader, more = read_labelled(short_name(path), request)
         except TaggerError as error:  # the flags that it names are not for these files
             raise TaggerError(_FORMAT_FLAG.sub(r"data.unlabelled_format: \1", str(error))) from None
-        if reader.format == "conll" and reader.has_extras | any(s.tags for s in more):
-            notify(
-                f"{reader.source.name}: read as columns, of which only the tokens are used. For a "
-                "sentence a line, set data.unlabelled_format: tokens"
-            )
-        elif any(sentence.tags for sentence in more):
-            notify(f"{reader.source.name}: read as untagged text, so its tags are not used")
-        sentences += [replace(s, tags=None, predicted=None, text=None) for s in more]
+        if reader.layout.has_other_columns or any(sentence.tags for sentence in more):
+            notify(f"{reader.source.name}: as untagged text, only its tokens are used")
+        inputs = (part for sentence in more for part in sentence.for_model().parts())
+        sentences += [replace(s, tags=None, predicted=None, text=None) for s in inputs]
     return sentences
 
 

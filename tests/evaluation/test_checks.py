@@ -33,6 +33,7 @@ def test_description(check):
         "tokens": 5,
         "lengths": {"min": 2, "median": 2.5, "max": 3},
         "unknown_tags": 0,
+        "spans_inside_tokens": 0,
         "labels": {"PER": 1, "LOC": 1},
     }
     assert check(CLEAN) == {"files": [file], "errors": [], "warnings": []}

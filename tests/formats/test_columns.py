@@ -97,18 +97,20 @@ def test_a_late_row_that_contradicts_the_layout_is_named(read):
         read("a.conll", "word O\nIda B-PER\n\n" * 20_000 + "a NN O\n")
 
 
-def test_a_choice_between_columns_is_announced(run, read, save):
+def test_of_span_columns_with_unlike_labels_the_last_is_gold(read):
     text = "Ida B-NP B-PER\nleft B-VP O\n"
-    result = run("convert", save("a.conll", text), "--to", "conll")
-    assert "taken from column 3, not column 2; --tag-column" in result.err
+    assert read("a.conll", text) == [["Ida/B-PER", "left/O"]]
     assert read("a.conll", text, tag_column=2) == [["Ida/B-NP", "left/B-VP"]]
     with pytest.raises(TaggerError, match='no column "7"'):
         read("a.conll", text, tag_column=7)
 
 
-def test_row_numbers_that_restart_are_pointed_out(run, save):
-    text = "1 Ida B-PER\n2 left O\n1 Oslo B-LOC\n2 grew O\n"
-    assert "blank lines between sentences missing" in run("check", save("a.conll", text)).err
+@pytest.mark.parametrize("good_sentences", [0, 10_000])
+def test_row_numbers_that_restart_within_a_sentence_are_refused(read, good_sentences):
+    text = "1 Ida B-PER\n2 left O\n\n" * good_sentences
+    text += "1 Ida B-PER\n2 left O\n1 Oslo B-LOC\n2 grew O\n"
+    with pytest.raises(TaggerError, match=f"a.conll:{3 * good_sentences + 3}: .*blank line"):
+        read("a.conll", text)
 
 
 def test_titles_above_a_header(read):

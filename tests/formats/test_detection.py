@@ -23,7 +23,9 @@ from tagger.formats import Request, Want, open_corpus
         ("Ada left Oslo.\n" * 9, "text"),
         ("王明离开了北京。\n他去了上海。\n", "text"),
         ("Ada\nleft\n\nPer\nstayed\n", "conll"),
-        ("Ada B-PER\n", "conll"),
+        ("Ada B-PER\n", "text"),
+        ("Ada B-PER\n\n", "conll"),
+        ("Ada\tB-PER\n", "conll"),
         ("Ada NNP\nleft VBD\n", "conll"),
         ("北 B\n京 E\n了 S\n", "conll"),
         ("Ada,B-PER\nleft,O\n", "csv"),
@@ -32,7 +34,7 @@ from tagger.formats import Request, Want, open_corpus
     ],
 )
 def test_a_txt_file(save, text, expected):
-    assert open_corpus(save("a.txt", text), Request(Want.GOLD_IF_ANY)).format == expected
+    assert open_corpus(save("a.txt", text), Request(Want.GOLD_IF_ANY)).layout.format == expected
 
 
 def test_it_asks_where_prose_and_columns_look_alike(read):

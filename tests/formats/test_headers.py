@@ -23,7 +23,6 @@ def test_names_in_another_language(run, name, text, first):
     result = run("convert", name, "--to", "jsonl")
     record = json.loads(result.out.split("\n")[0])
     assert (record["tokens"], record["tags"][0]) == (["Ada", "geht"], first)
-    assert "is taken for a header" in result.err
 
 
 @pytest.mark.parametrize("names", ["pred\tgold", "prediction\tlabel", "system\tgold"])
@@ -44,4 +43,4 @@ def test_files_in_the_wrong_order_do_not_score_a_hundred(run):
 def test_short_lines_for_a_model_of_characters(text, format):
     Path("a.txt").write_text(text, "utf-8")
     request = Request(Want.GOLD_IF_ANY, splitter=Splitter(characters=True))
-    assert open_corpus("a.txt", request).format == format
+    assert open_corpus("a.txt", request).layout.format == format

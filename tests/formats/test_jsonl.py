@@ -54,7 +54,11 @@ def test_class_numbers_need_their_names(read):
 def test_a_token_is_split_at_the_edge_of_a_span(run, read):
     text = lines({"text": "😀 Oslofjord", "label": [[2, 6, "LOC"]]})
     assert read("a.jsonl", text) == [["😀/O", "Oslo/B-LOC", "fjord/O"]]
-    assert 'a.jsonl:1: "Oslofjord" is split' in run("check", "a.jsonl").err
+    report = json.loads(run("check", "a.jsonl", "--json").out)
+    assert report["files"][0]["spans_inside_tokens"] == 1
+    assert [(w["kind"], w["where"]) for w in report["warnings"]] == [
+        ("span_inside_token", "a.jsonl:1")
+    ]
 
 
 def test_no_sentence_ends_inside_a_span(read):
@@ -120,4 +124,7 @@ def test_predict_keeps_other_keys_as_typed(run, save, ner_model):
 def test_convert_keeps_a_prediction_with_its_tokens(run, save, ner_model):
     out = run("predict", save("a.txt", "Ida left Oslo. It rained.\n"), "-m", ner_model).out
     assert json.loads(run("convert", save("b.jsonl", out), "--to", "jsonl").out) == json.loads(out)
-    assert '"predicted" is not taken' in run("convert", "b.jsonl", "--to", "conll").err
+    refused = run("convert", "b.jsonl", "--to", "conll")
+    assert refused.status == 1 and "--tag-column predicted" in refused.err
+    columns = run("convert", "b.jsonl", "--to", "conll", "--tag-column", "predicted").out
+    assert columns.split()[1::2] == json.loads(out)["predicted"]

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from tagger.conversion import convert
 from tagger.errors import TaggerError, ignore
+from tagger.files.output import Output
 from tagger.formats import WRITERS, Request, Want, open_corpus
 from tagger.formats.column import landmark_of
 from tagger.reading import Format, ReadOptions
@@ -85,4 +86,6 @@ def test_any_bytes_give_a_result_or_a_clean_error(save, name, data, want):
     with contextlib.suppress(TaggerError):
         reader = open_corpus(save("data", data), Request(want, ReadOptions(name)))
         scheme = "iobes" if want is Want.GOLD else None
-        assert all(isinstance(text, str) for text in convert(reader, reader.format, scheme, ignore))
+        assert all(
+            isinstance(text, str) for text in convert(reader, None, scheme, Output(), ignore)
+        )

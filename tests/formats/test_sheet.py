@@ -72,9 +72,11 @@ def test_a_single_column_with_a_header(read):
     assert read("a.csv", "Token\nIda\nleft\n") == [["Ida", "left"]]
 
 
-def test_sorted_rows_are_pointed_out(run, save):
+def test_a_sentence_that_comes_again_is_refused(run, read, save):
     result = run("convert", save("a.csv", PLAIN + "1,late,O\n"), "--to", "jsonl")
+    assert result.status == 1
     assert 'a.csv:6: the sentence "1" of line 2 comes again' in result.err
+    assert read("a.csv", PLAIN + ",,\n" + ROWS) == IDA * 2
 
 
 def test_formulas_are_guarded_and_read_back(run, read, save):

@@ -25,7 +25,7 @@ def test_another_encoding_needs_the_flag(read, encoding):
         ("a.conll", b"a O\r\nb O\r\n\xf8 O\r\n", "a.conll:3: this is not UTF-8"),
         ("a.conll", b"a O\nb\0 O\n", "a.conll:2: a NUL"),
         ("a.conll", gzip.compress(b"a O\n"), "ends in .gz"),
-        ("a.xlsx", b"PK\x03\x04\x14\0", "save it as CSV"),
+        ("a.xlsx", b"PK\x03\x04\x14\0", "XLSX workbook. Save the sheet as CSV"),
         ("a.gz", b"a O\n", "a.gz: cannot be read"),
         ("a.gz", gzip.compress(b"a O\n" * 99)[:-9], "a.gz: cannot be read"),
     ],

@@ -153,7 +153,9 @@ def test_columns_from_python(with_column):
 def test_the_tag_column_cannot_be_a_feature(run, with_column):
     result = run("train", "c.yaml", "--force", "--set", "data.tag_column=2")
     assert result.status == 1 and "column 2 holds the tags" in result.err
-    result = run("train", "c.yaml", "--force", "--set", "model.features=column:3")
+    result = run(
+        "train", "c.yaml", "--force", "--set=model.features=column:3", "--set=data.tag_column=3"
+    )
     assert result.status == 1 and "column 3 holds the tags" in result.err
 
 

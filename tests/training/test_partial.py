@@ -104,9 +104,8 @@ def test_predict_keeps_the_tags_that_are_there(run, ner_model, to):
     (expected,) = Tagger.load(ner_model).tag([record["tokens"]], known_tags=[known])
     assert record["predicted"] == expected.tags and expected.tags[2:4] == ["B-LOC", "O"]
     assert record["tags"][0] == "?"
-    assert "B-LOC" in run("predict", f"b.{to}", "-m", ner_model, "--keep-tags").out.split("left")[
-        1
-    ].replace("B-LOC", "", 1)
+    answer = run("predict", f"b.{to}", "-m", ner_model, "--keep-tags").out
+    assert answer.count("B-LOC") == 2  # as gold, and as the prediction
 
 
 @pytest.mark.parametrize(

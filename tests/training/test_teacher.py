@@ -128,8 +128,8 @@ def test_the_text_of_dev_and_test_is_never_learned_from(train):
 
 def test_a_teacher_that_knows_dev_or_test(train):
     assert "was trained on data.test" in train("data.test=all.conll").err
-    assert "trained on dev sentences" in train("data.dev=all.conll").err
-    assert "trained on dev sentences" in train("data.train=all.conll", "data.dev=").err
+    for refused in (train("data.dev=all.conll"), train("data.train=all.conll", "data.dev=")):
+        assert refused.status == 1 and "trained on dev sentences" in refused.err
     assert "trained on dev sentences" not in train().err
 
 

@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from tagger.errors import TaggerError, ignore, printable, quote, some
-from tagger.formats.base import Landmark, Request, Want
-from tagger.formats.choice import Chooser
+from tagger.errors import TaggerError, printable, quote, some
 from tagger.formats.column import Column, Likeness, landmark_column
+from tagger.formats.detect.lookup import find, lookup
+from tagger.formats.detect.tag_column import tag_columns
+from tagger.formats.request import Landmark, Request, Want
 from tagger.reading import ColumnKey, setting
 from tagger.sentence import Sentence
 
@@ -28,20 +29,19 @@ def evidence_landmarks(sentences: Sequence[Sentence], keys: Sequence[ColumnKey])
 
 
 def find_evidence(
-    where: str, columns: Sequence[Column], token: Column | None, request: Request
+    where: str, columns: Sequence[Column], token: Column, request: Request
 ) -> list[Column]:
     """The column with each landmark's key or, if that holds others, the one with its values."""
     if not request.evidence:
         return []
-    chooser = Chooser(where, columns, replace(request, want=Want.GOLD_IF_ANY, notify=ignore))
-    gold = chooser.tags(token and chooser.lookup(token.key)).tags
+    gold = tag_columns(where, columns, token, replace(request, want=Want.TOKENS)).tags
     free = [c for c in columns if c.key not in [taken.key for taken in (token, gold) if taken]]
     found = []
     for landmark in request.evidence:
-        named = chooser.lookup(landmark.key or "")
+        named = lookup(columns, landmark.key or "")
         like = [column for column in free if named and column.key == named.key]
         if request.landmark is None and not like:
-            raise _unusable(where, chooser.find(landmark.key or ""), gold)
+            raise _unusable(where, find(where, columns, landmark.key or ""), gold)
         like = [column for column in like if fits(column, landmark)]
         if landmark.labels and not like:
             like = [c for c in free if c.likeness(landmark_column(landmark)) is Likeness.LIKE]

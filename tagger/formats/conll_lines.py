@@ -2,24 +2,24 @@
 
 import re
 from bisect import bisect
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import accumulate, compress, count, pairwise
 from string import digits
 from typing import Any, NamedTuple
 
-from tagger.formats.cells import has_bare_quotes, unquoted
+from tagger.formats.cells import unquoted
 from tagger.formats.column import looks_prefixed
 from tagger.formats.paragraphs import DOCUMENT_MARK, is_blank
 
 RANGE = re.compile(r"\d+[-.]\d+\t")  # a CoNLL-U range or empty node
+COLUMN_NAMES = "# global.columns ="
+WORDS = re.compile(r"[^ \t]+")
+METADATA = re.compile(r"#+ *[^\W\d][\w.:-]*(?: [\w.:-]+)? *=(?: |[^\s]|$)")
+EMPTY_CELLS = re.compile(r'""(?:\t"")+')
 
-_WORDS = re.compile(r"[^ \t]+")
-_METADATA = re.compile(r"#+ *[^\W\d][\w.:-]*(?: [\w.:-]+)? *=(?: |[^\s]|$)")
 _DOCUMENT = re.compile(rf'^(?!# )(?:.*[ \t])?\ufeff?"?{DOCUMENT_MARK}"?(?:[ \t]|$)')
-_EMPTY_CELLS = re.compile(r'""(?:\t"")+')
 _REMARK = re.compile(r"#+ +\S|##+$")
 
 
@@ -27,40 +27,21 @@ class Kind(Enum):
     ROW = auto()
     BLANK = auto()
     COMMENT = auto()
+    RANGE = auto()
     DOCUMENT = auto()
     HEADER = auto()
 
 
-@dataclass
-class Layout:
+@dataclass(frozen=True)
+class Dialect:
     separator: str = "\t"  # a space stands for any run of spaces and tabs
     width: int = 1
-    header: list[str] | None = None
+    header: tuple[str, ...] = ()
+    declared: tuple[str, ...] = ()  # the names in the first line of CoNLL-U Plus
     may_quote: bool = False  # a spreadsheet may have put quotes around cells
     has_ranges: bool = False
     # The values of the columns that hold labels, by index. They tell "# NN" from "# note".
-    labels: dict[int, frozenset[str]] = field(default_factory=dict)
-
-    @classmethod
-    def of(cls, lines: Sequence[str]) -> "Layout":
-        """The separator and the width that most rows have."""
-        rows = [r for r in lines if not (is_blank(r) or _EMPTY_CELLS.fullmatch(r))]
-        rows = [row for row in rows if not is_document_mark(row)]
-        rows = [r for r in rows if r[0] != "#"] or [r for r in rows if not _METADATA.match(r)]
-        if not rows:
-            return cls()
-        tabbed = [row for row in rows if "\t" in row.rstrip(" \t").lstrip("\t")]
-        if 2 * len(tabbed) < len(rows):
-            widths = Counter(len(_WORDS.findall(row)) for row in rows)
-            width = max(widths, key=lambda w: (widths[w], w))
-            return cls(" " if width > 1 else "\t", width)
-        # Cells at the end of a row may be empty, and rows may end in stray tabs.
-        ranges = Counter((r.rstrip(" \t").count("\t") + 1, r.count("\t") + 1) for r in tabbed)
-        fits = {
-            w: sum(n for (low, high), n in ranges.items() if low <= w <= high) for w, _ in ranges
-        }
-        width = max(fits, key=lambda w: (fits[w], w))
-        return cls("\t", width, may_quote=not has_bare_quotes(rows))
+    labels: tuple[tuple[int, frozenset[str]], ...] = ()
 
     def cells(self, line: str) -> list[str]:
         """The cells of a row: `width` of them, unless the row is ragged."""
@@ -69,13 +50,13 @@ class Layout:
 
     def cells_as_typed(self, line: str) -> list[str]:
         if self.separator == " " or self.width == 1:
-            return _WORDS.findall(line)
+            return WORDS.findall(line)
         cells = [cell.strip(" ") or cell for cell in line.split("\t")]
         while len(cells) > self.width and is_blank(cells[-1]):
             cells.pop()
         if len(cells) != self.width:
             # Typed with a space for a tab, or lined up with several tabs.
-            for retry in ([cell for cell in cells if cell], _WORDS.findall(line)):
+            for retry in ([cell for cell in cells if cell], WORDS.findall(line)):
                 if len(retry) == self.width and self.labels and self._has_labels(retry):
                     return retry
         return cells
@@ -99,22 +80,22 @@ class Layout:
         return cells
 
     def kind(self, line: str, in_sentence: bool) -> Kind:
-        if is_blank(line) or (self.may_quote and _EMPTY_CELLS.fullmatch(line)):
+        if is_blank(line) or (self.may_quote and EMPTY_CELLS.fullmatch(line)):
             return Kind.BLANK
         if is_document_mark(line):
             return Kind.DOCUMENT
-        if self.header and not in_sentence and self.cells(line.lstrip("\ufeff")) == self.header:
+        line = line.removeprefix("\ufeff")  # files that were joined keep their marks
+        if self.header and not in_sentence and tuple(self.cells(line)) == self.header:
             return Kind.HEADER
         if self.has_ranges and RANGE.match(line):
-            return Kind.COMMENT
-        line = line.removeprefix("\ufeff")  # files that were joined keep their marks
+            return Kind.RANGE
         return self._hash_kind(line, in_sentence) if line[:1] == "#" else Kind.ROW
 
     def _hash_kind(self, line: str, in_sentence: bool) -> Kind:
         """Tell a comment from a token that starts with "#"."""
         cells = self.cells(line)
         is_spaced = self.separator == " " or "\t" not in line
-        if _METADATA.match(line) and (" " in line or len(cells) != self.width) and is_spaced:
+        if METADATA.match(line) and (" " in line or len(cells) != self.width) and is_spaced:
             is_token = "=" in cells[0] and len(cells) == self.width and self._has_labels(cells)
             return Kind.ROW if is_token else Kind.COMMENT
         if len(cells) == self.width and (in_sentence or self._has_labels(cells)):
@@ -130,7 +111,7 @@ class Layout:
         return Kind.COMMENT if is_remark else Kind.ROW
 
     def _expects_prefixes(self) -> bool:
-        return any(any(map(looks_prefixed, known)) for known in self.labels.values())
+        return any(any(map(looks_prefixed, known)) for _, known in self.labels)
 
     def _has_labels(self, cells: list[str]) -> bool:
         return all(
@@ -139,7 +120,7 @@ class Layout:
             or looks_prefixed(cells[index])
             or (cells[index].isdecimal() and all(map(str.isdecimal, known)))
             or ("O" not in known and _is_code(cells[index]))
-            for index, known in self.labels.items()
+            for index, known in self.labels
             if index
         )
 
@@ -177,10 +158,12 @@ class RowLines(Sequence[int]):
         return range(self.first_line + shift + rows.start, self.first_line + shift + rows.stop)
 
 
-def outline(lines: list[str], layout: Layout) -> Outline:
+def outline(lines: list[str], dialect: Dialect) -> Outline:
     # Only these lines can be anything but a row.
-    openers = "# \t\ufeff" + '"' * layout.may_quote + digits * layout.has_ranges
-    openers += layout.header[0][:1] if layout.header else ""
+    openers = "# \t\ufeff"
+    openers += '"' if dialect.may_quote else ""
+    openers += digits if dialect.has_ranges else ""
+    openers += dialect.header[0][:1] if dialect.header else ""
     text = "\n".join(["", *lines, ""])
     between = re.split(f"\n(?=[\n{re.escape(openers)}])", text)[:-1]
     doubtful = list(accumulate((rows.count("\n") + 1 for rows in between), initial=-1))[1:]
@@ -195,26 +178,26 @@ def outline(lines: list[str], layout: Layout) -> Outline:
     for index in doubtful:
         rows = index - len(gaps)  # before this line
         if line := lines[index]:
-            kind = layout.kind(line, rows > ends[-1])
+            kind = dialect.kind(line, rows > ends[-1])
             if kind is Kind.ROW:
                 continue
             if kind is not Kind.BLANK:
                 others.append((index, kind))
         is_row[index] = False
         gaps.append(rows)
-        if rows > ends[-1] and not (line and kind is Kind.COMMENT):
+        if rows > ends[-1] and not (line and kind in (Kind.COMMENT, Kind.RANGE)):
             ends.append(rows)
     if len(lines) - len(gaps) > ends[-1]:
         ends.append(len(lines) - len(gaps))
     return Outline(is_row, ends, gaps, others)
 
 
-def sample_rows(lines: list[str], layout: Layout) -> list[list[list[str]]]:
+def sample_rows(lines: list[str], dialect: Dialect) -> list[list[list[str]]]:
     """The rows of each sentence, without the ragged ones."""
-    is_row, ends, *_ = outline(lines, layout)
-    cut = list(map(layout.cells, compress(lines, is_row)))
+    is_row, ends, *_ = outline(lines, dialect)
+    cut = list(map(dialect.cells, compress(lines, is_row)))
     sentences = (cut[a:b] for a, b in pairwise(ends))
-    kept = ([row for row in cells if len(row) == layout.width] for cells in sentences)
+    kept = ([row for row in cells if len(row) == dialect.width] for cells in sentences)
     return [rows for rows in kept if rows]
 
 

@@ -1,0 +1,1 @@
+"""The one place that writes files, so that no command can destroy what it did not make."""

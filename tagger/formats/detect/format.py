@@ -1,0 +1,191 @@
+"""Tell a file's format from its name and its first lines."""
+
+import re
+
+from tagger.formats import unsupported
+from tagger.formats.column import Column, Likeness, columns_of, landmark_column, looks_prefixed
+from tagger.formats.conll_lines import COLUMN_NAMES, is_document_mark, outline, sample_rows
+from tagger.formats.conllu_fields import NAMES
+from tagger.formats.detect.conll import usual_dialect
+from tagger.formats.detect.content import (
+    holds_foreign_notation,
+    holds_sentences,
+    is_small_set,
+    shows_tags,
+)
+from tagger.formats.detect.sample import Sample
+from tagger.formats.detect.sheet import find_header, groups_rows
+from tagger.formats.detect.table import is_header
+from tagger.formats.names import SENTENCE_NAMES, TOKEN_NAMES, plain_name
+from tagger.formats.paragraphs import is_blank
+from tagger.formats.request import Request
+from tagger.reading import SUFFIXES, Format, ReadOptions
+
+_JSON = re.compile(r'\s*\{\s*"')
+_CONLLU_ROW = re.compile(r"\d+(?:[-.]\d+)?(?:\t[^\t]*){9}\t*")
+# A clause of a script that is written without spaces: Thai to Burmese, kana, Han.
+_UNSPACED_CLAUSE = re.compile("[\u0e00-\u109f\u3040-\u30ff\u3400-\u9fff]{5}|\\w[。！？，]")
+_SHEET_ROW = re.compile(r"[^ ]*[,;](?:O|[BIMELSU]-[\w-]+)|.*[,;](?:O|[BIMELSU]-[A-Z_]+)")
+_MANY_ROWS = 6  # prose does not have so many lines of one length
+_LINES_TO_JUDGE = 2000
+
+
+def detect_format(sample: Sample, request: Request) -> Format:
+    declared, found = request.options.format, _format(sample, request)
+    other = unsupported.json_format(sample.lines) if declared in (None, "jsonl") else None
+    if not declared or (sample.lines[:1] and sample.lines[0].startswith("#FORMAT")):
+        other = other or unsupported.annotation_format(sample.lines)
+    if other and declared not in ("text", "tokens"):
+        raise sample.error(unsupported.refusal(other))
+    if found is None:
+        raise sample.error(
+            "every line has the same number of words, so this may be columns or prose. Say which "
+            "with --from conll or --from text."
+        )
+    return found
+
+
+def shows_format(sample: Sample, request: Request) -> bool:
+    """Whether these first lines of a live pipe are enough to start on."""
+    lines = sample.lines
+    filled = [line for line in lines if not is_blank(line)]
+    found = _format(sample, request)
+    if not filled or found == "jsonl" or found == request.options.format in ("text", "tokens"):
+        return bool(filled)
+    if found == "csv":
+        return len(filled) > 2
+    if found == "text" and not all(map(_could_open_columns, filled)):
+        return True
+    rows = outline(lines, usual_dialect(lines)).rows
+    return bool(rows) and any(map(is_blank, lines[rows[0] :]))
+
+
+def _format(sample: Sample, request: Request) -> Format | None:
+    """None where columns and prose both fit."""
+    options, lines = request.options, sample.lines[:_LINES_TO_JUDGE]
+    if options.format:
+        return options.format
+    filled = [line for line in lines if not is_blank(line)]
+    if filled and filled[0].startswith(COLUMN_NAMES):
+        names = filled[0].removeprefix(COLUMN_NAMES).lower().split()
+        return "conllu" if tuple(names) == NAMES else "conll"
+    by_suffix = SUFFIXES.get(sample.suffix)
+    if by_suffix not in (None, "conll"):  # people give the suffixes of columns to any table
+        return by_suffix
+    if filled and _JSON.match(filled[0]):
+        return "jsonl"
+    rows = [line for line in filled if not line.startswith("#")]
+    if rows and 2 * sum(bool(_CONLLU_ROW.fullmatch(row)) for row in rows) > len(rows):
+        # MISC holds keys with values, so bare tags there are a column of another format.
+        ends_in_tags = Column(None, None, [[row.split("\t")[-1] for row in rows]]).has_spans
+        return "conll" if ends_in_tags else "conllu"
+    if len(filled) > 1 and (_is_sheet(lines, options) or _is_sheet_without_header(lines)):
+        return "csv"
+    if by_suffix or options.token_column or options.tag_column or not filled:
+        return "conll"
+    found = _columns_or_prose(lines, request)
+    if request.want.needs_tags:  # prose has none, so let the column reader name what is wrong
+        return "text" if found == "text" and usual_dialect(lines).width > 4 else "conll"
+    return found
+
+
+def _is_sheet(lines: list[str], options: ReadOptions) -> bool:
+    """Whether there is a header that only a spreadsheet would have."""
+    found = find_header(lines, options)
+    if found is None:
+        return False
+    delimiter, index = found
+    names = {plain_name(cell) for cell in lines[index].split(delimiter)}
+    has_sentences = not SENTENCE_NAMES.isdisjoint(names)
+    above = [line.strip() for line in lines[:index] if line.strip() and line[0] != "#"]
+    has_titles = bool(above) and not any("\t" in line or is_document_mark(line) for line in above)
+    return not names.isdisjoint(TOKEN_NAMES) and (has_sentences or has_titles or delimiter != "\t")
+
+
+def _is_sheet_without_header(lines: list[str]) -> bool:
+    """Whether rows end in a comma and a tag, or have a sentence number and no blank lines."""
+    rows = [line.split("\t") for line in lines if not is_blank(line)]
+    if 2 * sum(len(row) == 1 and bool(_SHEET_ROW.fullmatch(row[0])) for row in rows) > len(rows):
+        return True
+    is_numbered = all(len(row) > 2 and row[0].isdecimal() for row in rows)
+    has_breaks = any(map(is_blank, lines[: len(rows)]))
+    has_several = len({row[0] for row in rows}) > 1
+    return is_numbered and not has_breaks and has_several and groups_rows(rows, 0)
+
+
+def _columns_or_prose(lines: list[str], request: Request) -> Format | None:
+    dialect = usual_dialect(lines)
+    sentences = sample_rows(lines, dialect)
+    rows = [row for sentence in sentences for row in sentence]  # those of the usual width
+    total = outline(lines, dialect).ends[-1]
+    if any(is_document_mark(line) and line.split()[0] == "-DOCSTART-" for line in lines):
+        return "conll"
+    if not rows:
+        return "text"
+    columns = columns_of(sentences, None)
+    if total == 1:
+        # Only a tab, or the blank line that ends a sentence, can make a row of one line.
+        is_closed = is_blank(lines[-1]) or (dialect.separator == "\t" and dialect.width > 1)
+        is_row = (
+            is_closed and all(map(shows_tags, columns[1:])) and not _is_clause(rows[0], request)
+        )
+        return "conll" if is_row else "text"
+    if dialect.width == 1:
+        clauses = sum(_is_clause(row, request) for row in rows)
+        return "conll" if len(rows) >= 0.95 * total and 4 * clauses < total else "text"
+    if len(rows) < max(2, 0.5 * total):
+        return "text"
+    if any(_holds_tags(column, request) for column in columns):
+        return "conll"
+    if dialect.separator == "\t":
+        # An identifier, a tab and a whole sentence is prose.
+        is_named = is_header(rows[0], rows[1:], request.options)
+        return "text" if any(map(holds_sentences, columns)) and not is_named else "conll"
+    if len(rows) < 0.8 * total:
+        return "text"
+    return _even_lines(columns, is_header(rows[0], rows[1:], request.options))
+
+
+def _even_lines(columns: list[Column], has_header: bool) -> Format | None:
+    """Lines with the same number of words, of which none are evident tags."""
+    first, last = columns[0], columns[-1]
+    has_sentences = 1 < len(first.sentences) <= len(first.cells) / 2
+    if has_header and plain_name(first.cells[0]) in (*TOKEN_NAMES, "id"):
+        return "conll"
+    if all(cell[-1] in ".!?" for cell in last.cells):
+        return "text"
+    # Sequences of one length over a small alphabet, such as rolls of a die, a line each.
+    is_alike = all(c.is_numeric for c in columns) or first.likeness(last) is Likeness.LIKE
+    if is_alike and len(first.sentences) == 1:
+        return "text"
+    if has_sentences and any(is_small_set(column) or column.is_index for column in columns):
+        return "conll"
+    if last.has_spans and len(last.counts) > 1 and all(len(cell) == 1 for cell in first.counts):
+        return "conll"  # characters, each with a bare B, M, E or S
+    could_be_tags = all(column.is_coded or column.has_spans for column in columns[1:])
+    return None if could_be_tags or has_header or len(first.cells) >= _MANY_ROWS else "text"
+
+
+def _holds_tags(column: Column, request: Request) -> bool:
+    model = landmark_column(request.landmark) if request.landmark else None
+    has_own_labels = model is not None and column.counts.keys() <= model.counts.keys()
+    return shows_tags(column) or holds_foreign_notation(column) or has_own_labels
+
+
+def _is_clause(row: list[str], request: Request) -> bool:
+    if request.splitter.characters:
+        return len(request.splitter.tokens(row[0])) > 1
+    return " " in row[0] or _UNSPACED_CLAUSE.search(row[0]) is not None
+
+
+def _could_open_columns(line: str) -> bool:
+    """Whether a line could be a comment, a lone token, or a token with its labels."""
+    words = line.split()
+    if line.startswith("# ") and "=" in line:
+        return True
+    if len(words) == 1:
+        return not _UNSPACED_CLAUSE.search(line) and not re.search(r"\w\w\w\w[.!?]$", line)
+    if "\t" in line.strip() and " " not in line:
+        return True
+    ends_in_a_tag = bool(words) and shows_tags(Column(None, None, [words[-1:]]))
+    return ends_in_a_tag or all(word.isupper() or looks_prefixed(word) for word in words[1:])
