@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain
 
 from tagger.errors import TaggerError, quote
@@ -112,8 +113,16 @@ class ConlluWriter(SentenceWriter):
             sentence = replace(sentence, text=sentence.text.rstrip() + " ")
         return super().write(sentence, prediction)
 
-    def _write(self, sentence: Sentence) -> str:
+    @cached_property
+    def _place(self) -> Field:
+        """That of the training data, unless the specification allows other values there."""
         place = Field.suiting(self.landmark)
+        if all(map(place.admits, self.landmark.labels)):
+            return place
+        return Field.suiting(replace(self.landmark, key=None))
+
+    def _write(self, sentence: Sentence) -> str:
+        place = self._place
         self._require_valid(sentence, place)
         gaps = _gaps(sentence)
         rows = [

@@ -160,6 +160,8 @@ class JsonlReader(Reader):
             message = f"{quote(key)} is missing. Write [] if there are no entities."
             raise self.source.error(number, message)
         if sentence.text is None:
+            if not ((items and self._judges_gold) or self.request.want.needs_tags):
+                return sentence
             raise self.source.error(number, 'character spans need a "text" that holds the tokens.')
         if not isinstance(items or [], list):
             raise self.source.error(number, f"{quote(key)} must be a list of spans.")

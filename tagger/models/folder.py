@@ -13,6 +13,7 @@ import safetensors.numpy
 
 from tagger.errors import TaggerError, printable
 from tagger.files.drafts import replacing, write_bytes
+from tagger.files.json_text import valid_json
 from tagger.files.model_files import CARD, FORMAT, SWEEP, VECTORS, VOCABULARY, WEIGHTS, WORD_GRAPH
 from tagger.models.base import Card, Model, Parts
 from tagger.models.hmm import HmmModel
@@ -42,7 +43,7 @@ _TYPES: dict[str, Callable[[TagSet, Parts], Model]] = {
 
 
 def write_json(path: Path, value: Any, indent: int | None = 2) -> None:
-    text = json.dumps(value, ensure_ascii=False, indent=indent) + "\n"
+    text = valid_json(json.dumps(value, ensure_ascii=False, indent=indent)) + "\n"
     write_bytes(path, text.encode(errors="backslashreplace"))
 
 

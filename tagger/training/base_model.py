@@ -77,5 +77,5 @@ def inheriting(config: Config, notify: Notify) -> Config:
     if old.type == "linear":  # templates may be added, but those that have weights must stay
         asked = given.features if "features" in given.model_fields_set else ()
         kept = model_folder.read_json(folder / model_files.VOCABULARY)["templates"]
-        inherited["features"] = (*kept, *asked)
+        inherited["features"] = tuple(dict.fromkeys([*kept, *asked]))
     return config.model_copy(update={"model": given.model_copy(update=inherited)})

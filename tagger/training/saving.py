@@ -56,7 +56,7 @@ def save_run(folder: RunFolder, config: Config, corpus: Corpus, fitted: Fitted) 
         takes_bias = "output.bias" in parts.weights and config.model.encoder != "none"
         asked = config.train.outside_bias if takes_bias and card.tagset.has_outside else 0
         bias, temperature = calibrate(Tagger(card, fitted.model), corpus.dev, asked)
-        card, settings = replace(card, temperature=temperature), settings | {"outside_bias": bias}
+        card = replace(card, temperature=temperature)
         parts = with_outside_bias(parts, bias) if bias else parts
     model_folder.save_model(draft, card, parts)
     words = corpus.words + corpus.untagged_words
@@ -65,8 +65,11 @@ def save_run(folder: RunFolder, config: Config, corpus: Corpus, fitted: Fitted) 
         seen["entities"] = entity_texts(corpus.train, card.tagset.scheme)
     save_hashes(draft, seen, corpus.base.folder if corpus.base else None)
     sizes = {"tokens": words.total(), "sentences": len(corpus.train + corpus.unlabelled)}
-    history = sizes | fitted.history | {"dev_sha256": digest(corpus.dev)}
+    history = sizes | fitted.history | {"outside_bias": bias, "dev_sha256": digest(corpus.dev)}
     model_folder.write_json(draft / model_files.HISTORY, history)
+    # Trained again, this config chooses its own bias, and writes to a folder of its own.
+    if not card.tagset.scheme.has_spans:
+        settings = settings | {"swap_mentions": None}
     resolved = {"train": config.train.model_copy(update=settings), "output": None}
     text = dump_config(config.model_copy(update=resolved))
     write_bytes(draft / model_files.CONFIG, text.encode())

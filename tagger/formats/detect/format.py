@@ -26,16 +26,19 @@ _CONLLU_ROW = re.compile(r"\d+(?:[-.]\d+)?(?:\t[^\t]*){9}\t*")
 # A clause of a script that is written without spaces: Thai to Burmese, kana, Han.
 _UNSPACED_CLAUSE = re.compile("[\u0e00-\u109f\u3040-\u30ff\u3400-\u9fff]{5}|\\w[。！？，]")
 _SHEET_ROW = re.compile(r"[^ ]*[,;](?:O|[BIMELSU]-[\w-]+)|.*[,;](?:O|[BIMELSU]-[A-Z_]+)")
+_CELLS = re.compile(r"(?=.*[^\W\d])[^\s,;]*(?:[,;][^\s,;]+)+")
 _MANY_ROWS = 6  # prose does not have so many lines of one length
 _LINES_TO_JUDGE = 2000
 
 
 def detect_format(sample: Sample, request: Request) -> Format:
     declared, found = request.options.format, _format(sample, request)
-    other = unsupported.json_format(sample.lines) if declared in (None, "jsonl") else None
-    if not declared or (sample.lines[:1] and sample.lines[0].startswith("#FORMAT")):
+    other = None
+    if declared in (None, "jsonl"):
+        other = unsupported.json_format(sample.lines)
+    if declared is None and found in (None, "text", "conll"):
         other = other or unsupported.annotation_format(sample.lines)
-    if other and declared not in ("text", "tokens"):
+    if other:
         raise sample.error(unsupported.refusal(other))
     if found is None:
         raise sample.error(
@@ -54,7 +57,10 @@ def shows_format(sample: Sample, request: Request) -> bool:
         return bool(filled)
     if found == "csv":
         return len(filled) > 2
-    if found == "text" and not all(map(_could_open_columns, filled)):
+    has_header = _is_sheet(lines, request.options) or is_header(
+        filled[0].split(), [], request.options
+    )
+    if found == "text" and not has_header and not all(map(_could_open_columns, filled)):
         return True
     rows = outline(lines, usual_dialect(lines)).rows
     return bool(rows) and any(map(is_blank, lines[rows[0] :]))
@@ -103,8 +109,10 @@ def _is_sheet(lines: list[str], options: ReadOptions) -> bool:
 
 
 def _is_sheet_without_header(lines: list[str]) -> bool:
-    """Whether rows end in a comma and a tag, or have a sentence number and no blank lines."""
+    """Whether rows have commas and no spaces, or a sentence number and no blank lines."""
     rows = [line.split("\t") for line in lines if not is_blank(line)]
+    if all(len(row) == 1 and _CELLS.fullmatch(row[0]) for row in rows):
+        return True
     if 2 * sum(len(row) == 1 and bool(_SHEET_ROW.fullmatch(row[0])) for row in rows) > len(rows):
         return True
     is_numbered = all(len(row) > 2 and row[0].isdecimal() for row in rows)
@@ -118,7 +126,7 @@ def _columns_or_prose(lines: list[str], request: Request) -> Format | None:
     sentences = sample_rows(lines, dialect)
     rows = [row for sentence in sentences for row in sentence]  # those of the usual width
     total = outline(lines, dialect).ends[-1]
-    if any(is_document_mark(line) and line.split()[0] == "-DOCSTART-" for line in lines):
+    if any(is_document_mark(line) and line.isupper() for line in lines):
         return "conll"
     if not rows:
         return "text"

@@ -44,7 +44,7 @@ def jsonl_layout(sample: Sample, request: Request) -> JsonlLayout:
         evidence=tuple(column.name or "" for column in evidence),
         other_keys=frozenset(column.name or "" for column in columns),
     )
-    spans = _span_key(sample, [r for r in records if has_text(r, options)], columns, request)
+    spans = _span_key(sample, records, columns, request)
     if spans and not _has_tag_lists(columns, request):
         is_scored = request.want is Want.BOTH
         return replace(

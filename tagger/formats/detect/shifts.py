@@ -1,8 +1,11 @@
 """How a file's character offsets count, and whether they are evidently shifted."""
 
+import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from tagger.errors import TaggerError, quote
@@ -13,13 +16,13 @@ from tagger.reading import ReadOptions, setting
 
 Move = Callable[[str, int, int], tuple[int, int]]  # from the text, a start and an end
 
+_MOST = 0.8  # of the spans that do not fit, a shift must mend this share
 _RUN = 20  # so many shifted spans in a row are evident, whatever the rest of the file holds
 
 
 class Shift(NamedTuple):
     cause: str
     undo: Move
-    fewest: int = 2  # spans that it must explain; a single one may be off by a slip of the hand
 
 
 def _by(start_by: int, end_by: int) -> Move:
@@ -30,32 +33,47 @@ def _each(move: Callable[[str, int], int]) -> Move:
     return lambda text, start, end: (move(text, start), move(text, end))
 
 
+@lru_cache(maxsize=4)
+def _places(text: str, pattern: str) -> list[tuple[int, int]]:
+    return [match.span() for match in re.finditer(pattern, text)]
+
+
 def _from_lf(text: str, offset: int) -> int:
-    if "\r\n" not in text:
-        return offset
-    return offset + text.replace("\r\n", "\n").count("\n", 0, offset)
+    ends = _places(text, "\r\n")
+    return offset + bisect_left(range(len(ends)), offset, key=lambda n: ends[n][0] - n)
 
 
 def _from_crlf(text: str, offset: int) -> int:
-    if "\r" in text:
-        return offset
-    return offset - text.replace("\n", "\r\n").count("\r", 0, offset)
+    ends = _places(text, "(?<!\r)\n")
+    return offset - bisect_left(range(len(ends)), offset, key=lambda n: ends[n][0] + n)
 
 
 def _from_bytes(text: str, offset: int) -> int:
-    data = text.encode(errors="replace")
+    if text.isascii():
+        return offset
+    data = text[:offset].encode(errors="replace")
     return len(data[:offset].decode(errors="replace")) + max(0, offset - len(data))
 
 
-_SHIFTS = (
-    Shift("were made when the text had LF line ends, and it now has CRLF", _each(_from_lf), 1),
-    Shift("were made when the text had CRLF line ends, and it now has LF", _each(_from_crlf), 1),
-    Shift("count the bytes of UTF-8, not characters", _each(_from_bytes), 1),
+def _from_words(text: str, start: int, end: int) -> tuple[int, int]:
+    words = _places(text, r"\S+")
+    return (words[start][0], words[end - 1][1]) if 0 <= start < end <= len(words) else (0, 0)
+
+
+# These move only the spans after a line end or a letter beyond ASCII, so one span can show them.
+_DRIFTS = (
+    Shift("were made when the text had LF line ends, and it now has CRLF", _each(_from_lf)),
+    Shift("were made when the text had CRLF line ends, and it now has LF", _each(_from_crlf)),
+    Shift("count the bytes of UTF-8, not characters", _each(_from_bytes)),
+)
+# These move every span. A single span may be off by a slip of the hand.
+_STEPS = (
     Shift("end one character short: the end must be exclusive", _by(0, 1)),
     Shift("end one character late", _by(0, -1)),
     Shift("count from 1, not from 0", _by(-1, -1)),
     Shift("count from 1, and include the end", _by(-1, 0)),
     Shift("stand one character early", _by(1, 1)),
+    Shift("count words, not characters", _from_words),
 )
 
 
@@ -78,44 +96,45 @@ def with_offsets(
 
 
 class _Tally:
-    """For each shift: how many spans it would move, and how many of them it would mend."""
+    """For each shift: the spans that speak for it, and those that speak against it."""
 
     def __init__(self, name: str) -> None:
         self._name = name
-        self._moved: Counter[Shift] = Counter()
+        self._fitting = self._misfitting = 0
+        self._fitting_but_moved: Counter[Shift] = Counter()  # by a drift
         self._mended: Counter[Shift] = Counter()
-        self._unmended: Counter[Shift] = Counter()
         self._run: Counter[Shift] = Counter()
         self._examples: dict[Shift, TaggerError] = {}
 
     def add(self, line: int, text: str, span: CharacterSpan) -> None:
-        fits = not misfits(span, text)
-        if not fits and _ends_before_a_particle(span, text):
+        if not misfits(span, text):
+            self._fitting += 1
+            self._run.clear()
+            if "\n" in text or not text.isascii():
+                self._fitting_but_moved.update(s for s in _DRIFTS if _undone(s, span, text) != span)
+        elif not _ends_before_a_particle(span, text):
+            self._misfitting += 1
+            for shift in _DRIFTS + _STEPS:
+                self._try(shift, line, text, span)
+
+    def _try(self, shift: Shift, line: int, text: str, span: CharacterSpan) -> None:
+        meant = _undone(shift, span, text)
+        if misfits(meant, text):
+            self._run[shift] = 0
             return
-        for shift in _SHIFTS:
-            start, end = shift.undo(text, span.start, span.end)
-            if (start, end) == (span.start, span.end):
-                continue
-            self._moved[shift] += 1
-            meant = span._replace(start=start, end=end)
-            if fits or misfits(meant, text):
-                self._unmended[shift] += not fits
-                self._run[shift] = 0
-                continue
-            self._mended[shift] += 1
-            if trimmed(meant, text) == trimmed(span, text):  # only a space is too much
-                continue
+        self._mended[shift] += 1
+        if trimmed(meant, text) != trimmed(span, text):  # a space too many does no harm
             self._run[shift] += 1
-            if shift not in self._examples or self._run[shift] == _RUN:
+            if self._run[shift] == _RUN and shift.undo is not _from_words:
+                raise self._error(shift, line, text, span, meant)
+            if shift not in self._examples:
                 self._examples[shift] = self._error(shift, line, text, span, meant)
-            if self._run[shift] == _RUN:
-                raise self._examples[shift]
 
     def require_no_shift(self) -> None:
-        for shift in sorted(_SHIFTS, key=self._mended.__getitem__, reverse=True):
+        for shift in sorted(_DRIFTS + _STEPS, key=self._mended.__getitem__, reverse=True):
+            against = self._fitting_but_moved[shift] if shift in _DRIFTS else max(self._fitting, 1)
             mended = self._mended[shift]
-            explains_most = mended > self._moved[shift] / 2 and mended > 9 * self._unmended[shift]
-            if explains_most and mended >= shift.fewest and shift in self._examples:
+            if shift in self._examples and mended > max(against, _MOST * self._misfitting):
                 raise self._examples[shift]
 
     def _error(
@@ -127,6 +146,11 @@ class _Tally:
             f"{wanted}. Mend the offsets; if they are meant, say how they count with "
             f"{setting('offsets')}."
         )
+
+
+def _undone(shift: Shift, span: CharacterSpan, text: str) -> CharacterSpan:
+    start, end = shift.undo(text, span.start, span.end)
+    return span._replace(start=start, end=end)
 
 
 def _ends_before_a_particle(span: CharacterSpan, text: str) -> bool:
