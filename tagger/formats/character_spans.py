@@ -1,6 +1,7 @@
 """Entities given by character offsets, as doccano and Prodigy export them, turned into tags."""
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
@@ -57,17 +58,8 @@ def with_spans(
                 f"{where}: the spans {_describe(one, text)} and {_describe(other, text)} overlap. "
                 "A token has one tag: keep one of them."
             )
-    edges = sorted({edge for span in spans for edge in span[1:]})
-    old_starts = token_starts(text, sentence.tokens)
-    pieces: list[tuple[int, int]] = []
-    firsts = []  # the first piece of each token
-    for start, token in zip(old_starts, sentence.tokens, strict=True):
-        end = start + len(token)
-        firsts.append(len(pieces))
-        pieces += pairwise(
-            [start, *edges[bisect_right(edges, start) : bisect_left(edges, end)], end]
-        )
-    starts = [start for start, _ in pieces]
+    token_edges = token_starts(text, sentence.tokens)
+    starts, pieces = _split(text, sentence.tokens, token_edges, spans)
     found = [Span(s.label, bisect_left(starts, s.start), bisect_left(starts, s.end)) for s in spans]
     for span, covered in zip(spans, found, strict=True):
         if covered.start >= covered.end:
@@ -76,15 +68,31 @@ def with_spans(
             )
     tags = Scheme("iob2").tags(found, len(pieces))
     if rejected or not is_complete:
-        for index, (start, end) in enumerate(pieces):
-            is_rejected = any(span.start < end and start < span.end for span in rejected)
+        for index, (start, piece) in enumerate(zip(starts, pieces, strict=True)):
+            is_rejected = any(s.start < start + len(piece) and start < s.end for s in rejected)
             if tags[index] == "O" and (is_rejected or not is_complete):
                 tags[index] = unknown
-    return _recut(sentence, [text[start:end] for start, end in pieces], tags, firsts, unknown)
+    firsts: Sequence[int] = range(len(pieces))  # the first piece of each token
+    if len(pieces) > len(sentence.tokens):
+        firsts = [bisect_left(starts, start) for start in token_edges]
+    return _recut(sentence, pieces, tags, firsts, unknown)
+
+
+def _split(
+    text: str, tokens: list[str], starts: list[int], spans: list[Span]
+) -> tuple[list[int], list[str]]:
+    """The starts and texts of the tokens, once they are cut at each edge of a span."""
+    starts, pieces = starts.copy(), tokens.copy()
+    for edge in (edge for span in spans for edge in (span.start, span.end)):
+        index = bisect_left(starts, edge) - 1
+        if index >= 0 and edge < (end := starts[index] + len(pieces[index])):
+            pieces[index : index + 1] = text[starts[index] : edge], text[edge:end]
+            starts.insert(index + 1, edge)
+    return starts, pieces
 
 
 def _recut(
-    sentence: Sentence, pieces: list[str], tags: list[str], firsts: list[int], unknown: str
+    sentence: Sentence, pieces: list[str], tags: list[str], firsts: Sequence[int], unknown: str
 ) -> Sentence:
     breaks = [firsts[end] for end in (sentence.ends or [])[:-1]]
     kept = [end for end in breaks if not tags[end].startswith("I-")]

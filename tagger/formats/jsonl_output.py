@@ -76,6 +76,11 @@ class JsonlBlock(EditableBlock):
         """A line for each sentence, unless other keys refer to the record as a whole."""
         if holds_prediction(record) and sentence.model_input:  # its tokens are the prediction's
             return [valid_json(line.lstrip("\ufeff")) + "\n"]
+        if (
+            record.keys() <= {"tokens", self.layout.tags}
+            and record.get("tokens") == sentence.tokens
+        ):
+            return [_encode(_fields(sentence)) + "\n"]
         others = {k: v for k, v in _members(line).items() if k not in (self.layout.tags, ENDS)}
         if not sentence.ends or self._has_positions(record, len(sentence.tokens)):
             return [_line(_beside(others, record, _fields(sentence)))]

@@ -10,9 +10,7 @@ from typing import NamedTuple
 from tagger.reading import Offsets
 
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")  # one character, two UTF-16 units
-_UNSPACED = re.compile(
-    "[\u0e00-\u109f\u1780-\u17ff\u3005-\u30ff\u3400-\u9fff\U00020000-\U0003ffff]"
-)
+_UNSPACED = "[\u0e00-\u109f\u1780-\u17ff\u3005-\u30ff\u3400-\u9fff\U00020000-\U0003ffff]"
 IMPOSSIBLE = 1000  # misfits
 
 
@@ -57,14 +55,19 @@ def misfits(span: CharacterSpan | None, text: str) -> int:
         return IMPOSSIBLE
     if span.text is not None:
         return 0
-    spaces = [covered[0].isspace(), covered[-1].isspace()]
-    return [*spaces, *(_is_inside_a_word(text, edge) for edge in span[1:3])].count(True)
+    start_misfits = covered[0].isspace() or _is_inside_a_word(text, span.start)
+    end_misfits = covered[-1].isspace() or _is_inside_a_word(text, span.end)
+    return [start_misfits, end_misfits].count(True)
 
 
 def _is_inside_a_word(text: str, edge: int) -> bool:
-    pair = text[max(edge - 1, 0) : edge + 1]
-    are_letters = all(unicodedata.category(character)[0] in "LMN" for character in pair)
-    return len(pair) == 2 and are_letters and not _UNSPACED.search(pair)
+    return 0 < edge < len(text) and _is_spelling(text[edge - 1]) and _is_spelling(text[edge])
+
+
+@lru_cache(maxsize=4096)
+def _is_spelling(character: str) -> bool:
+    """A letter, accent or digit of a script that puts spaces between its words."""
+    return unicodedata.category(character)[0] in "LMN" and not re.match(_UNSPACED, character)
 
 
 def trimmed(span: CharacterSpan, text: str) -> tuple[int, int]:
@@ -74,7 +77,7 @@ def trimmed(span: CharacterSpan, text: str) -> tuple[int, int]:
 
 def counts_differ(text: str, spans: Sequence[CharacterSpan]) -> bool:
     """Whether it matters how these spans count."""
-    if text.isascii():
+    if text.isascii() or not _first_units(text):
         return False
     others = (in_characters(span, text, "utf16") for span in spans)
     return any(
@@ -85,7 +88,7 @@ def counts_differ(text: str, spans: Sequence[CharacterSpan]) -> bool:
 
 def better_count(text: str, spans: Sequence[CharacterSpan]) -> Offsets | None:
     """The way of counting that fits these spans better, if one does."""
-    if text.isascii():
+    if text.isascii() or not _first_units(text):
         return None
     as_characters = sum(misfits(span, text) for span in spans)
     as_units = sum(misfits(in_characters(span, text, "utf16"), text) for span in spans)

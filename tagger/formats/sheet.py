@@ -113,7 +113,9 @@ class SheetReader(TableReader):
         if layout.token_number is not None:
             self._require_one_sentence(column(layout.token_number), sentence)
         tag_index, known_tags = layout.known_tags
-        if not known_tags.isdisjoint(sentence.tokens):
+        if rows[-1].cells[tag_index] not in known_tags and not known_tags.isdisjoint(
+            sentence.tokens
+        ):
             self._require_same_order(column(tag_index), sentence)
         return sentence
 

@@ -69,12 +69,12 @@ class SheetBlock(EditableBlock):
     def _written(self, changed: dict[int, str]) -> Written:
         """`changed` holds the new text of some rows, by their line."""
         skipped = 0 if self.has_heading else self.layout.header_line
+        rows = self.token_rows + [row for row in self.other_rows if row.line > skipped]
         text = "".join(
             changed[row.line] + row.text[len(row.text.rstrip("\r\n")) :]
             if row.line in changed
             else row.text
-            for row in sorted(self.token_rows + self.other_rows, key=attrgetter("line"))
-            if row.line > skipped
+            for row in sorted(rows, key=attrgetter("line"))
         )
         # Excel reads a file as UTF-8 only if it starts with the mark.
         mark = "\ufeff" if self.has_bom and self.has_heading else ""

@@ -33,7 +33,7 @@ class TableReader(Reader):
         # A space can be a token, but not a tag.
         is_token = index == self.layout.token
         empty = {""} if is_token else set(filter(is_blank, set(cells)))
-        if any(cell in cells for cell in empty):
+        if not empty.isdisjoint(cells):
             what = "token" if is_token else 'tag, or "?" for an unknown one'
             for line in [line for line, cell in zip(lines, cells, strict=True) if cell in empty]:
                 message = f"column {index + 1} is empty. Add the {what}."
