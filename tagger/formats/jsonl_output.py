@@ -10,7 +10,7 @@ from tagger.files.json_text import valid_json
 from tagger.formats.base import EditableBlock, Writer, Written
 from tagger.formats.layouts import JsonlLayout
 from tagger.formats.names import PREDICTED, free_name
-from tagger.formats.offsets import length_in
+from tagger.formats.offsets import CharacterSpan, length_in
 from tagger.formats.records import (
     END_KEYS,
     ENDS,
@@ -87,12 +87,16 @@ class JsonlBlock(EditableBlock):
         if isinstance(record.get("tokens"), list):
             del others["tokens"]
         text_keys = [key for key in others if sentence.text and record[key] == sentence.text]
-        spans, lines, start = self.layout.spans, [], 0
+        span_key = self.layout.spans or ""
+        spans = [(item, span) for item in record.get(span_key) or () if (span := span_of(item))]
+        lines, end = [], 0
         for part in sentence.parts_with_text():
             own: Record = dict.fromkeys(text_keys, part.text)
-            if spans and spans in others and part.text:
-                end = start + length_in(part.text, self.layout.offsets)
-                own[spans], start = _spans_within(record[spans] or [], start, end), end
+            if span_key in others and part.text:
+                start, end = end, end + length_in(part.text, self.layout.offsets)
+                own[span_key] = [
+                    _moved(i, span, start) for i, span in spans if start < span.end <= end
+                ]
             lines.append(_line(_beside(others | _encoded(own), record, _fields(part))))
         return lines
 
@@ -177,18 +181,13 @@ def _line(members: Members) -> str:
     return valid_json(f"{{{pairs}}}\n")
 
 
-def _spans_within(items: list[Any], low: int, high: int) -> list[Any]:
-    """Those that end in this stretch of the text, counted from its start."""
-    moved: list[Any] = []
-    for item in items:
-        if (span := span_of(item)) and low < span.end <= high:
-            start, end = max(span.start - low, 0), span.end - low
-            if isinstance(item, list):
-                moved.append([start, end, *item[2:]])
-            else:
-                keys = (next(k for k in own if k in item) for own in (START_KEYS, END_KEYS))
-                moved.append(item | dict(zip(keys, (start, end), strict=True)))
-    return moved
+def _moved(item: Any, span: CharacterSpan, origin: int) -> Any:
+    """The span as the file gives it, counted from this place in the text."""
+    start, end = max(span.start - origin, 0), span.end - origin
+    if isinstance(item, list):
+        return [start, end, *item[2:]]
+    keys = (next(key for key in names if key in item) for names in (START_KEYS, END_KEYS))
+    return item | dict(zip(keys, (start, end), strict=True))
 
 
 class JsonlWriter(Writer):
