@@ -6,17 +6,21 @@ PIP := -m pip install --quiet --constraint constraints.txt
 
 install: .venv/.installed
 
-.venv/.installed: pyproject.toml constraints.txt
+.venv/.core: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
+	$(BIN)/python $(PIP) --editable .
+	touch $@
+
+.venv/.installed: .venv/.core
 	$(BIN)/python $(PIP) --editable '.[dev]'
 	touch $@
 
-demo: install
+demo: .venv/.core
 	$(BIN)/tagger train configs/demo.yaml --set output=runs/demo --force > /dev/null
 	$(BIN)/tagger eval --model runs/demo
 	echo "Ingrid Solberg moved to Lisbon to work for Norvik Bank." | $(BIN)/tagger predict --model runs/demo
 
-dice: install
+dice: .venv/.core
 	$(BIN)/python scripts/dice.py simulate data/dice
 	$(BIN)/tagger train configs/dice.yaml --set output=runs/dice --force > /dev/null
 	$(BIN)/tagger inspect --model runs/dice --json | $(BIN)/python scripts/dice.py compare

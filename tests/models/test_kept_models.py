@@ -45,6 +45,16 @@ def test_it_opens_with_windows_line_ends(run, folder):
     assert answers() == before
 
 
+def test_its_list_of_entities_still_tells_seen_from_unseen(run):
+    folder = KEPT / "version1" / "linear"
+    seen = next(
+        e for e in json.loads((folder / "training_entities.json").read_text()) if e.isalpha()
+    )
+    Path("a.conll").write_text(f"{seen}\tB-PER\n\nQwzx\tB-PER\n\nZxwq\tB-LOC\n", "utf-8")
+    report = json.loads(run("eval", "a.conll", "-m", folder, "--errors", "--json").out)
+    assert (report["seen"]["support"], report["unseen"]["support"]) == (1, 2)
+
+
 def test_every_type_is_kept_in_this_format():
     cards = (KEPT / f"version{FORMAT_VERSION}").glob("*/model.json")
     kept = {json.loads(card.read_text())["type"] for card in cards}

@@ -1,7 +1,7 @@
 """How a file's character offsets count, and whether they are evidently shifted."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -17,6 +17,7 @@ from tagger.reading import ReadOptions, setting
 Move = Callable[[str, int, int], tuple[int, int]]  # from the text, a start and an end
 
 _MOST = 0.8  # of the spans that do not fit, a shift must mend this share
+_ODDS = 3  # spans that a step mends, for each that fits as it is
 _RUN = 20  # so many shifted spans in a row are evident, whatever the rest of the file holds
 
 
@@ -48,6 +49,11 @@ def _from_crlf(text: str, offset: int) -> int:
     return offset - bisect_left(range(len(ends)), offset, key=lambda n: ends[n][0] + n)
 
 
+def _from_composed(text: str, offset: int) -> int:
+    marks = _places(text, "[\u0300-\u036f\u1161-\u11c2\u3099\u309a]")  # accents, jamo, dakuten
+    return offset + bisect_right(range(len(marks)), offset, key=lambda n: marks[n][0] - n)
+
+
 def _from_bytes(text: str, offset: int) -> int:
     if text.isascii():
         return offset
@@ -64,12 +70,14 @@ def _from_words(text: str, start: int, end: int) -> tuple[int, int]:
 _DRIFTS = (
     Shift("were made when the text had LF line ends, and it now has CRLF", _each(_from_lf)),
     Shift("were made when the text had CRLF line ends, and it now has LF", _each(_from_crlf)),
+    Shift("were made before the text's accents were decomposed (NFD)", _each(_from_composed)),
     Shift("count the bytes of UTF-8, not characters", _each(_from_bytes)),
 )
+_LATE = Shift("end one character late", _by(0, -1))
 # These move every span. A single span may be off by a slip of the hand.
 _STEPS = (
     Shift("end one character short: the end must be exclusive", _by(0, 1)),
-    Shift("end one character late", _by(0, -1)),
+    _LATE,
     Shift("count from 1, not from 0", _by(-1, -1)),
     Shift("count from 1, and include the end", _by(-1, 0)),
     Shift("stand one character early", _by(1, 1)),
@@ -107,8 +115,13 @@ class _Tally:
         self._examples: dict[Shift, TaggerError] = {}
 
     def add(self, line: int, text: str, span: CharacterSpan) -> None:
-        if not misfits(span, text):
-            self._fitting += 1
+        fits = not misfits(span, text)
+        if fits and text[span.end - 1] in ",.;:!?" and _LATE not in self._examples:
+            # Where the others take in a space, this one takes in the punctuation after the name.
+            self._examples[_LATE] = self._error(_LATE, line, text, span, _undone(_LATE, span, text))
+        if fits:
+            if text[span.end - 1].isalnum():
+                self._fitting += 1
             self._run.clear()
             if "\n" in text or not text.isascii():
                 self._fitting_but_moved.update(s for s in _DRIFTS if _undone(s, span, text) != span)
@@ -132,7 +145,9 @@ class _Tally:
 
     def require_no_shift(self) -> None:
         for shift in sorted(_DRIFTS + _STEPS, key=self._mended.__getitem__, reverse=True):
-            against = self._fitting_but_moved[shift] if shift in _DRIFTS else max(self._fitting, 1)
+            against = self._fitting_but_moved[shift]
+            if shift in _STEPS:
+                against = max(_ODDS * self._fitting, 1)
             mended = self._mended[shift]
             if shift in self._examples and mended > max(against, _MOST * self._misfitting):
                 raise self._examples[shift]
