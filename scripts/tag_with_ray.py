@@ -14,6 +14,7 @@ from typing import Any
 
 from tagger import Tagger, TaggerError, tag_file
 from tagger.errors import needs_extra
+from tagger.reading import SUFFIXES, suffix_of
 
 
 class TagFile:
@@ -23,7 +24,9 @@ class TagFile:
     def __call__(self, row: dict[str, Any]) -> dict[str, Any]:
         try:
             Path(row["target"]).parent.mkdir(parents=True, exist_ok=True)
-            tag_file(self._tagger, row["source"], row["target"])
+            # Under the same name, the answer to a .tok file would have no room for tags.
+            is_tokens = SUFFIXES.get(suffix_of(row["source"])) == "tokens"
+            tag_file(self._tagger, row["source"], row["target"], "conll" if is_tokens else None)
         except (TaggerError, OSError) as error:  # one bad file must not stop the rest
             return {"error": str(error)}
         return {"error": ""}

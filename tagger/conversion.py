@@ -19,6 +19,7 @@ from tagger.schemes import OUTSIDE, UNKNOWN_MARK, Scheme, SchemeName, with_conta
 from tagger.sentence import Sentence
 
 _EVIDENCE_TOKENS = 20_000
+_UNTAGGED = ("text", "tokens")
 
 
 def respell(sentence: Sentence, tags: list[str], source: Scheme, target: Scheme) -> list[str]:
@@ -51,7 +52,7 @@ def target_of(to: Target | None, output: Output, reader: Reader | None = None) -
     if to or suffix in (".html", ".htm"):
         return to or "html"
     # People give one suffix to several formats: a .tsv that is read as CSV stays CSV in a .tsv.
-    if reader and reader.source.suffix == suffix and reader.layout.format != "text":
+    if reader and reader.source.suffix == suffix and reader.layout.format not in _UNTAGGED:
         return None
     return SUFFIXES.get(suffix)
 
@@ -60,7 +61,7 @@ def lost_in(target: Target, block: Block) -> str | None:
     """What of the block is lost when its sentences are written in another format."""
     if target == "html":
         return "its format"
-    if target in ("text", "tokens") and any(sentence.tags for sentence in block.sentences):
+    if target in _UNTAGGED and any(sentence.tags for sentence in block.sentences):
         return "its tags"
     if any(sentence.text is not None for sentence in block.sentences):
         return "its lines and their spacing"
@@ -73,14 +74,14 @@ def convert(
     """The file in another format or scheme. Within one format, all else stays as it came."""
     name, layout = reader.source.name, reader.layout
     target = target_of(to, output, reader) or layout.format
-    if layout.unread_prediction and target not in ("text", "tokens", layout.format):
+    if layout.unread_prediction and target not in (*_UNTAGGED, layout.format):
         raise TaggerError(
             f"{name}: its only tags are predictions, which do not pass for gold unasked. To "
             f"convert them, give --tag-column {printable(str(layout.unread_prediction))}."
         )
     blocks: Iterable[Block] = reader if scheme is None else _respelt(reader, scheme, notify)
     writer: Writer | None = None
-    is_noted = target in ("text", "tokens", "html", layout.format)
+    is_noted = target in (*_UNTAGGED, "html", layout.format)
     for block in blocks:
         if target == layout.format and isinstance(block, EditableBlock):
             text, dropped = block.with_tags([sentence.tags or [] for sentence in block.sentences])

@@ -50,6 +50,8 @@ class Pipeline:
                 continue
             writer = writer or WRITERS[job.target](card.landmark, self.extras)
             table = table or Table(job.target, len(self.extras) + 1)
+            if isinstance(job.block, EditableBlock) and table.has_heading_of_another(job.file):
+                job.block.has_heading = False
             seam = table.seam(job.file, job.block, is_edited=job.source == job.target)
             text, dropped = self._written(job, predictions, writer)
             self.output.drop(paths[job.file], dropped)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import zip_longest
+from itertools import groupby, zip_longest
 
 from tagger import limits
 from tagger.alignment import aligned
@@ -18,7 +18,7 @@ from tagger.scheme_detection import (
     illegal_sequences,
     mark_unknown,
 )
-from tagger.schemes import PREFIXES, SPAN_ROLES, UNKNOWN, Scheme, SchemeName
+from tagger.schemes import OUTSIDE, PREFIXES, SPAN_ROLES, UNKNOWN, Scheme, SchemeName
 from tagger.sentence import Sentence
 
 _EVIDENCE = 20  # fewer departures from the gold scheme are mistakes, not another scheme
@@ -76,8 +76,19 @@ def report_unknown(
     column = tags_of(gold)
     if (unknown := column.counts[UNKNOWN]) == len(column.cells):
         raise TaggerError(f"{gold[0].source}: every tag is unknown, so there is nothing to score.")
+    if unknown and column.has_spans and column.labels and not any(map(_has_whole_span, gold)):
+        raise TaggerError(
+            f"{gold[0].source}: every entity touches an unknown tag, as in a binary annotation, "
+            "so none can be scored. Score on sentences that are tagged in full."
+        )
     if unknown:
         notify(f"{counted(unknown, 'gold tag')} unknown; those, and spans at them, are not scored")
+
+
+def _has_whole_span(sentence: Sentence) -> bool:
+    """Whether some stretch of tags other than O is free of unknown ones."""
+    stretches = groupby(sentence.tags or (), OUTSIDE.__contains__)
+    return any(not is_outside and UNKNOWN not in tags for is_outside, tags in stretches)
 
 
 def report_repairs(gold: Sequence[Sentence], scheme: Scheme, strict: bool, notify: Notify) -> None:

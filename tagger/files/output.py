@@ -38,8 +38,8 @@ class Output:
         """For a corpus, which may replace an input as long as nobody calls `drop`."""
         output = cls(STANDARD if path is None else path, flag)
         output._require_no_model_file()
-        if output._descriptor is not None:
-            for name in filter(output._is_the_file, filter(None, inputs)):
+        for name in filter(None, inputs):
+            if output._descriptor is not None and output._is_the_file(name):
                 raise TaggerError(
                     f"{_name(name)}: the shell also sends the output to this file, which > has "
                     "emptied and >> would feed without end. To rewrite a file, name it with -o."

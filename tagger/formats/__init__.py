@@ -8,7 +8,7 @@ from tagger.formats.conll import ConllReader
 from tagger.formats.conll_output import ConllWriter
 from tagger.formats.conllu import ConlluReader
 from tagger.formats.conllu_output import ConlluWriter
-from tagger.formats.detect import Sample, detect, shows_format, with_offsets
+from tagger.formats.detect import Sample, ShiftError, detect, shows_format, with_offsets
 from tagger.formats.html_output import HtmlWriter
 from tagger.formats.jsonl import JsonlReader
 from tagger.formats.jsonl_output import JsonlWriter
@@ -65,13 +65,23 @@ def open_corpus(path: str, request: Request) -> Reader:
     lines = source.sample(is_enough if request.is_streaming else None)
     layout = detect(Sample(source.name, source.suffix, lines), request)
     if isinstance(layout, JsonlLayout) and layout.spans and not layout.tags:
-        if options.offsets:
-            layout = replace(layout, offsets=options.offsets)
-        else:
-            can_wait = source.is_rereadable or not request.is_streaming
-            all_lines = source.preview() if can_wait else lines
-            layout = with_offsets(layout, source.name, all_lines, options)
+        layout = _with_offsets(layout, source, lines, request)
     return _READERS[layout.format](source, layout, request)
+
+
+def _with_offsets(
+    layout: JsonlLayout, source: Source, sample: list[str], request: Request
+) -> JsonlLayout:
+    if request.options.offsets:
+        return replace(layout, offsets=request.options.offsets)
+    can_wait = source.is_rereadable or not request.is_streaming
+    try:
+        lines = source.preview() if can_wait else sample
+        return with_offsets(layout, source.name, lines, request.options)
+    except ShiftError:
+        if request.want is not Want.TOKENS:
+            raise
+        return replace(layout, spans=None)
 
 
 def read_labelled(path: str, request: Request) -> tuple[Reader, list[Sentence]]:

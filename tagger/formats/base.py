@@ -35,6 +35,8 @@ class Block:
 class EditableBlock(Block, ABC):
     """A block that can be written back with all else as it came."""
 
+    has_heading = True  # False where it goes on with the table of another file
+
     @abstractmethod
     def with_predictions(
         self, predictions: Sequence[Prediction], extras: Sequence[str] = ()

@@ -48,23 +48,12 @@ class ConllReader(TableReader):
             )
             if whole.evidence:
                 sentences[-1].evidence = [cells[a:b] for cells in whole.evidence]
-        self._hold_to_layout(sentences, shape.ends, column)
+        self._hold_to_layout(sentences, column)
         if self.request.needs_documents:
             self._note_documents(lines, shape, numbers, column)
         return ConllBlock(
             sentences, lines, shape, tidy is not None, self.layout, self.source.newline
         )
-
-    def _hold_to_layout(self, sentences: list[Sentence], ends: list[int], column: Cells) -> None:
-        layout = self.layout
-        tag_index, known_tags = layout.known_tags
-        numbers = None if layout.token_number is None else column(layout.token_number)
-        tag_cells = column(tag_index)
-        for sentence, (a, b) in zip(sentences, pairwise(ends), strict=True):
-            if numbers:
-                self._require_one_sentence(numbers[a:b], sentence)
-            if tag_cells[b - 1] not in known_tags and not known_tags.isdisjoint(sentence.tokens):
-                self._require_same_order(tag_cells[a:b], sentence)
 
     def _note_documents(
         self, lines: list[str], shape: Outline, numbers: RowLines, column: Cells

@@ -33,7 +33,6 @@ class ConllBlock(EditableBlock):
     is_tidy: bool
     layout: ConllLayout
     newline: str
-    has_heading: bool = True  # False where it goes on with the table of another file
 
     def other_content(self) -> str | None:
         if self.layout.has_other_columns:

@@ -30,7 +30,7 @@ from tagger.formats.records import (
 from tagger.formats.request import Want
 from tagger.formats.text import cut_text
 from tagger.reading import Offsets, setting
-from tagger.schemes import UNKNOWN_MARK
+from tagger.schemes import UNKNOWN_MARK, Scheme, Span, is_typed
 from tagger.sentence import Sentence
 from tagger.splitting import token_starts
 
@@ -87,23 +87,30 @@ class JsonlReader(Reader):
             sentence.evidence = [self._cells(record, k, length, number) for k in layout.evidence]
         if layout.predicted:
             sentence.predicted = self._tag_list(record, layout.predicted, length, number)
-        gold_key = layout.tags or layout.spans
-        if not record.get(gold_key or "") and (other := self._other_gold(record)):
-            if not self._judges_gold:
-                return sentence
-            before = f"under {quote(gold_key)}" if gold_key else "nowhere"
-            raise self.source.error(
-                number,
-                f"this record has gold under {quote(other)}, and the start of the file has it "
-                f"{before}. Use one key throughout, and name it with {setting('tag_column')}.",
-            )
-        if layout.tags:
-            sentence.tags = self._tag_list(record, layout.tags, length, number)
-            sentence = self._with_exact_edges(sentence, record) if layout.spans else sentence
-        elif layout.spans:
-            sentence = self._with_spans(sentence, record, layout.spans)
+        try:
+            sentence = self._with_gold(sentence, record)
+        except TaggerError:
+            if self._judges_gold:
+                raise
+            sentence.tags = None  # the record keeps its gold as it came, for `score` to refuse
         if self.request.want is Want.PREDICTED and sentence.text is not None:
             self.cuts[sentence.text] = sentence
+        return sentence
+
+    def _with_gold(self, sentence: Sentence, record: Record) -> Sentence:
+        layout, number = self.layout, sentence.line()
+        key = layout.tags or layout.spans
+        if not record.get(key or "") and (other := self._other_gold(record)):
+            problem = "the records at the start of the file have none. Annotate or remove those"
+            if key:
+                problem = f"the start of the file has it under {quote(key)}. Use one key throughout"
+            message = f"this record has gold under {quote(other)}, and {problem}."
+            raise self.source.error(number, message)
+        if not layout.tags:
+            return self._with_spans(sentence, record, layout.spans) if layout.spans else sentence
+        sentence.tags = self._tag_list(record, layout.tags, len(sentence.tokens), number)
+        if layout.spans in record and sentence.tags and sentence.text is not None:
+            return self._with_both(sentence, record, layout.spans or "")
         return sentence
 
     def _other_gold(self, record: Record) -> str | None:
@@ -160,7 +167,7 @@ class JsonlReader(Reader):
             message = f"{quote(key)} is missing. Write [] if there are no entities."
             raise self.source.error(number, message)
         if sentence.text is None:
-            if not ((items and self._judges_gold) or self.request.want.needs_tags):
+            if not (items or self.request.want.needs_tags):
                 return sentence
             raise self.source.error(number, 'character spans need a "text" that holds the tokens.')
         if not isinstance(items or [], list):
@@ -195,17 +202,21 @@ class JsonlReader(Reader):
             )
         return usual or own
 
-    def _with_exact_edges(self, sentence: Sentence, record: Record) -> Sentence:
-        """`predict` keeps its own tokens, whose gold tags cannot show a span that cuts one."""
-        spans, tags = spans_in(record, self.layout.spans or ""), sentence.tags or []
-        is_crossed = any(tags[end].startswith("I-") for end in (sentence.ends or [])[:-1] if tags)
-        if not (is_crossed or (self.request.options.unknown_tag or UNKNOWN_MARK) in tags):
-            return sentence
+    def _with_both(self, sentence: Sentence, record: Record, key: str) -> Sentence:
+        """Tags and spans must agree. The spans say more where one ends inside a token."""
+        tags, readings = sentence.tags or [], []
         for count in get_args(Offsets):
-            with suppress(TaggerError, ValueError):
-                exact = self._tagged(sentence, record, spans, count)
-                if exact.model_input and exact.model_input.tags == tags:
-                    return exact
+            with suppress(TaggerError):
+                readings.append(self._tagged(sentence, record, spans_in(record, key), count))
+                if _entities((readings[-1].model_input or readings[-1]).tags) == _entities(tags):
+                    return readings[-1] if readings[-1].model_input else sentence
+        has_prefixes = all(is_typed(tag) or tag in ("O", UNKNOWN_MARK) for tag in tags)
+        if readings and has_prefixes:
+            raise self.source.error(
+                sentence.line(),
+                f"{quote(self.layout.tags or '')} and {quote(key)} hold different entities. "
+                f"Choose the gold with {setting('tag_column')}.",
+            )
         return sentence
 
     def _cells(self, record: Record, key: str, length: int, number: int) -> list[str]:
@@ -240,11 +251,15 @@ class JsonlReader(Reader):
         return tags
 
 
+def _entities(tags: list[str] | None) -> list[Span]:
+    """In any scheme with prefixes."""
+    return Scheme("iob2").spans([tag if is_typed(tag) else "O" for tag in tags or ()])
+
+
 def _document_name(record: Record) -> str | None:
-    """`convert` gives each sentence of a record that record's id."""
+    """Prodigy hashes each text, and `convert` gives each sentence of a record that record's id."""
     names = [value for key, value in record.items() if plain_name(key) in DOCUMENT_NAMES]
-    if not names and "id" in record:
-        names = [record["id"]]
+    names = names or [record.get("_input_hash", record.get("id"))]
     return str(names) if any(name is not None for name in names) else None
 
 

@@ -29,6 +29,7 @@ _FIGURES: dict[str, type] = dict.fromkeys(EXTRA_COLUMNS, float) | {
     "confidence": list,
     "n_best": list,
 }
+_POSITIONS = frozenset(["token_start", "token_end"])  # in the record as a whole
 _DIGITS = 6  # of a confidence
 _PUNCTUATION = re.compile(r"\s*[,:]?\s*")
 
@@ -49,8 +50,9 @@ class JsonlBlock(EditableBlock):
         for record, sentence in zip(self.records, self.sentences, strict=True):
             if self.layout.spans in record or not sentence.tokens:
                 return "its character spans and records"
-            used = [key for key in record if key == self.layout.tags]
-            if len(record) > len(used) + 1:
+            if any(isinstance(item, dict) for item in _first_items(record)):
+                return "its objects' other keys"
+            if len(record) > (1 if sentence.tags is None else 2):
                 return "its other keys"
         return None
 
@@ -101,12 +103,19 @@ class JsonlBlock(EditableBlock):
         return lines
 
     def _has_positions(self, record: Record, tokens: int) -> bool:
+        objects = [item for item in _first_items(record) if isinstance(item, dict)]
+        if record.get("relations") or any(not _POSITIONS.isdisjoint(item) for item in objects):
+            return True
         if isinstance(given := record.get("tokens"), list) and isinstance(given[0], dict):
             return True
         ours = ("tokens", ENDS, self.layout.tags, self.layout.spans)
         lists = [key for key, value in record.items() if isinstance(value, list)]
         aligned = [key for key in lists if len(record[key]) == tokens]
         return any(key not in ours for key in aligned + span_keys(record))
+
+
+def _first_items(record: Record) -> list[Any]:
+    return [value[0] for value in record.values() if isinstance(value, list) and value]
 
 
 def answered(

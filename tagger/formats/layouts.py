@@ -1,6 +1,7 @@
 """How a file is to be read. `detect` makes a layout, and a reader holds every record to it."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from tagger.formats.conll_lines import Dialect
 from tagger.formats.conllu_fields import Field
@@ -18,6 +19,13 @@ class Layout:
     cuts_text: bool = False  # the tokens are the splitter's
 
 
+class EvidentTags(NamedTuple):
+    """A column that can only hold tags. It shows where later rows have their columns swapped."""
+
+    column: int
+    seen: frozenset[str]
+
+
 @dataclass(frozen=True, kw_only=True)
 class TableLayout(Layout):
     """Columns are given by their index. Until rows have been seen, there is only a token."""
@@ -28,8 +36,7 @@ class TableLayout(Layout):
     evidence: tuple[int, ...] = ()
     documents: tuple[int, ...] = ()  # a change in one of them starts a document
     token_number: int | None = None  # counts the rows, and may start again with each sentence
-    # A column of evident tags, and those seen in it. They show if later rows swap their columns.
-    known_tags: tuple[int, frozenset[str]] = (0, frozenset())
+    evident_tags: EvidentTags | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,7 +75,7 @@ class ConlluLayout(Layout):
 class JsonlLayout(Layout):
     format: Format = "jsonl"
     tags: str | None = None
-    spans: str | None = None  # beside `tags`, they are the same gold with its exact edges
+    spans: str | None = None  # beside `tags`, they must be the same gold
     predicted: str | None = None
     evidence: tuple[str, ...] = ()
     other_keys: frozenset[str] = frozenset()  # lists with a value for each token, that are not gold

@@ -6,9 +6,12 @@ from itertools import count
 
 PREDICTED = "predicted"
 TOKEN_NAMES = ("token", "tokens", "word", "words", "form", "wordform", "char", "character", "text")
+LEMMA_NAMES = ("lemma", "lemmas", "stem", "norm", "gloss", "translit")
+GOLD_NAMES = ("gold", "true", "truth", "ytrue", "truelabel", "truetag", "goldlabel", "goldtag")
 # Where a file has several kinds of tags, one of these names marks the kind that it is about.
 MAIN_TAG_NAMES = (
-    *("tag", "tags", "gold", "nertag", "nertags", "ner", "label", "labels", "nerlabel", "ne"),
+    *GOLD_NAMES,
+    *("tag", "tags", "nertag", "nertags", "ner", "label", "labels", "nerlabel", "ne"),
     *("entity", "bio", "iob", "upos"),
 )
 TAG_NAMES = (*MAIN_TAG_NAMES, "pos", "postag", "postags", "xpos", "chunk", "chunktags")
@@ -21,7 +24,7 @@ DOCUMENT_NAMES = frozenset(
     ["doc", "docid", "document", "documentid", "file", "filename", "articleid"]
 )
 
-_PREDICTION = re.compile(r"(?:tagger)?(?:predicted|predictions?|preds?|pred(?:icted)?tag)\d*")
+_PREDICTION = re.compile(r"(?:tagger|y)?pred(?:icted|iction)?(?:tag|label)?s?\d*")
 
 
 def plain_name(name: str | None) -> str:

@@ -8,9 +8,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from tagger.reading import Offsets
+from tagger.splitting.scripts import HAN, HIRAGANA, KATAKANA, SOUTHEAST_ASIAN
 
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")  # one character, two UTF-16 units
-_UNSPACED = "[\u0e00-\u109f\u1780-\u17ff\u3005-\u30ff\u3400-\u9fff\U00020000-\U0003ffff]"
+_UNSPACED = f"[{HAN}{HIRAGANA}{KATAKANA}{SOUTHEAST_ASIAN}]"
 IMPOSSIBLE = 1000  # misfits
 
 
@@ -55,12 +56,12 @@ def misfits(span: CharacterSpan | None, text: str) -> int:
         return IMPOSSIBLE
     if span.text is not None:
         return 0
-    start_misfits = covered[0].isspace() or _is_inside_a_word(text, span.start)
-    end_misfits = covered[-1].isspace() or _is_inside_a_word(text, span.end)
+    start_misfits = covered[0].isspace() or is_inside_a_word(text, span.start)
+    end_misfits = covered[-1].isspace() or is_inside_a_word(text, span.end)
     return [start_misfits, end_misfits].count(True)
 
 
-def _is_inside_a_word(text: str, edge: int) -> bool:
+def is_inside_a_word(text: str, edge: int) -> bool:
     return 0 < edge < len(text) and _is_spelling(text[edge - 1]) and _is_spelling(text[edge])
 
 

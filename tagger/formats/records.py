@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from tagger.formats.names import PREDICTED, is_tag_name
-from tagger.formats.offsets import CharacterSpan
+from tagger.formats.offsets import CharacterSpan, length_in
 from tagger.reading import ReadOptions
 
 Record = dict[str, Any]
@@ -70,10 +70,6 @@ def text_keys(record: Record, options: ReadOptions) -> list[str]:
     return [key for key in TEXT_KEYS if type(record.get(key)) is str]
 
 
-def has_text(record: Record, options: ReadOptions) -> bool:
-    return bool(text_keys(record, options))
-
-
 def text_of(record: Record, options: ReadOptions) -> str | None:
     keys = text_keys(record, options)
     return record[keys[0]] if len(keys) == 1 else None
@@ -110,9 +106,15 @@ def span_keys(record: Record) -> list[str]:
         key
         for key, value in record.items()
         if isinstance(value, list) and value and isinstance(value[0], list | dict)
-        if key in SPAN_KEYS or (key != "tokens" and span_of(value[0]))
+        if key in SPAN_KEYS or (key != "tokens" and _lies_in_a_text(span_of(value[0]), record))
         if not (key == "entities" and holds_predicted_entities(record))
     ]
+
+
+def _lies_in_a_text(span: CharacterSpan | None, record: Record) -> bool:
+    """The segments of a recording, say, have a start and an end too."""
+    texts = [value for value in record.values() if isinstance(value, str)]
+    return span is not None and any(span.end <= length_in(text, "utf16") for text in texts)
 
 
 def spans_in(record: Record, key: str) -> list[CharacterSpan]:

@@ -13,12 +13,11 @@ from tagger.formats.cells import as_csv, value_of
 from tagger.formats.layouts import SheetLayout
 from tagger.formats.paragraphs import DOCUMENT_MARK
 from tagger.formats.sheet_output import SheetBlock
-from tagger.formats.sheet_rows import Row, grouped
+from tagger.formats.sheet_rows import REMEMBERED_KEYS, Row, grouped
 from tagger.formats.table import TableReader
 from tagger.sentence import Sentence
 
 _UNTIDY = re.compile("[ '\r\n]")
-_REMEMBERED = 100_000  # sentence ids. Rows that were sorted bring one back far sooner.
 
 
 class SheetReader(TableReader):
@@ -35,24 +34,24 @@ class SheetReader(TableReader):
                 self._note_document(rows[0], is_sentence)
             if is_sentence:
                 # After an empty row or a header, the numbers may start again.
-                if rows[0].line > last_line + 1 or len(seen) > _REMEMBERED:
+                if rows[0].line > last_line + 1 or len(seen) > REMEMBERED_KEYS:
                     seen.clear()
                 last_line = rows[-1].line + rows[-1].text.rstrip().count("\n")
                 try:
                     self._require_new_key(rows[0], seen)
                     block.sentences.append(self._sentence(rows))
+                    block.token_rows.extend(rows)
                 except TaggerError as error:
                     self.request.on_bad_row(error)
-                block.token_rows.extend(rows)
                 block.other_rows.extend(waiting)
                 waiting.clear()
             elif rows:
                 waiting += rows
             elif block.sentences:
-                yield block
+                yield self._checked(block)
                 block = SheetBlock([], [], [], self.layout, has_bom=False)
         block.other_rows.extend(waiting)
-        yield block
+        yield self._checked(block)
 
     def _require_new_key(self, row: Row, seen: dict[tuple[str, ...], int]) -> None:
         if self.layout.sentences and not any(row.key):
@@ -108,16 +107,11 @@ class SheetReader(TableReader):
                     f"{quote(row.text.rstrip())} has {counted(len(row.cells), 'cell')}; other rows "
                     f"have {layout.width}. Quote a cell that holds {quote(layout.delimiter)}.",
                 )
-        column = partial(self._column, rows)
-        sentence = self._as_sentence(column, [row.line for row in rows])
-        if layout.token_number is not None:
-            self._require_one_sentence(column(layout.token_number), sentence)
-        tag_index, known_tags = layout.known_tags
-        if rows[-1].cells[tag_index] not in known_tags and not known_tags.isdisjoint(
-            sentence.tokens
-        ):
-            self._require_same_order(column(tag_index), sentence)
-        return sentence
+        return self._as_sentence(partial(self._column, rows), [row.line for row in rows])
+
+    def _checked(self, block: SheetBlock) -> SheetBlock:
+        self._hold_to_layout(block.sentences, partial(self._column, block.token_rows))
+        return block
 
     def _column(self, rows: list[Row], index: int) -> list[str]:
         cells = [row.cells[index] for row in rows]

@@ -21,7 +21,6 @@ class SheetBlock(EditableBlock):
     other_rows: list[Row]
     layout: SheetLayout
     has_bom: bool
-    has_heading: bool = True  # False where it goes on with the table of another file
 
     def other_content(self) -> str | None:
         if self.layout.has_other_columns:

@@ -12,6 +12,8 @@ from tagger.formats.cells import as_csv
 from tagger.formats.layouts import SheetLayout
 from tagger.formats.paragraphs import DOCUMENT_MARK, is_blank
 
+REMEMBERED_KEYS = 100_000  # of sentences. Rows that were sorted bring one back far sooner.
+
 
 @dataclass(slots=True)
 class Row:

@@ -1,6 +1,7 @@
 """What the readers and writers of column files and CSV share."""
 
 from collections.abc import Callable, Sequence
+from itertools import accumulate, pairwise
 
 from tagger.errors import quote
 from tagger.formats.base import Reader, require_writable, unwritable
@@ -40,8 +41,21 @@ class TableReader(Reader):
                 self.request.on_bad_row(self.source.error(line, message))
         return cells
 
+    def _hold_to_layout(self, sentences: Sequence[Sentence], column: Cells) -> None:
+        """`column` gives the cells of all these sentences."""
+        layout = self.layout
+        bounds = list(pairwise(accumulate((len(s.tokens) for s in sentences), initial=0)))
+        if layout.token_number is not None:
+            numbers = column(layout.token_number)
+            for sentence, (low, high) in zip(sentences, bounds, strict=True):
+                self._require_one_sentence(numbers[low:high], sentence)
+        if layout.evident_tags:
+            cells, seen = column(layout.evident_tags.column), layout.evident_tags.seen
+            for sentence, (low, high) in zip(sentences, bounds, strict=True):
+                if cells[high - 1] not in seen and not seen.isdisjoint(sentence.tokens):
+                    self._require_same_order(cells[low:high], seen, sentence)
+
     def _require_one_sentence(self, numbers: list[str], sentence: Sentence) -> None:
-        """`numbers` are those of its tokens."""
         if numbers[0] in ("0", "1") and numbers.count(numbers[0]) > 1:
             message = (
                 "the tokens' numbers start again here, so a new sentence does. Put a blank line "
@@ -50,11 +64,12 @@ class TableReader(Reader):
             line = sentence.line(numbers.index(numbers[0], 1))
             self.request.on_bad_row(self.source.error(line, message))
 
-    def _require_same_order(self, tag_cells: list[str], sentence: Sentence) -> None:
+    def _require_same_order(
+        self, tag_cells: list[str], seen: frozenset[str], sentence: Sentence
+    ) -> None:
         """Two files that were joined can have the same width, with their columns swapped."""
-        known = self.layout.known_tags[1]
         in_tokens, in_tags = (
-            [cell for cell in cells if cell in known or is_typed(cell)]
+            [cell for cell in cells if cell in seen or is_typed(cell)]
             for cells in (sentence.tokens, tag_cells)
         )
         if len(in_tokens) > max(1, len(tag_cells) / 2) > len(in_tags):

@@ -29,10 +29,9 @@ _SLASHED = re.compile(r"\S+/(?:[A-Z][A-Z$]{1,5}|O|[BI]-\S+|[^\w\s]{1,2})")
 _MARKUP = re.compile(r"\s*<(\?xml |!doctype html|html[ >])", re.IGNORECASE)
 _FEWEST_SLASHED = 3
 
-_LABEL_STUDIO = (
-    "a Label Studio export. Make JSON Lines of each task's first annotation with: jq -c '.[] | "
-    "select(.annotations[0].was_cancelled | not) | .data + {spans: [.annotations[0].result[]?"
-    ".value | select(.labels)]}'"
+_FIRST_ANNOTATIONS = (
+    ".[] | select(.annotations[0] | . and (.was_cancelled | not)) | .data + "
+    "{spans: [.annotations[0].result[].value | select(.labels)]}"
 )
 
 
@@ -73,7 +72,10 @@ def json_format(lines: Sequence[str]) -> str | None:
         return None
     first_item = array[0].lstrip()[1:].lstrip()[0]
     if first_item == "{" and re.search(r'"data"\s*:\s*\{', start):
-        return _LABEL_STUDIO
+        if re.search(r'"annotations"\s*:\s*\[\s*\{', start):
+            what = "a Label Studio export. Its annotated tasks will do, each with one annotation"
+            return _for_jq(what, _FIRST_ANNOTATIONS)
+        return _for_jq("Label Studio's tasks", ".[] | .data")
     as_object = {"{": ".[]", "[": ".[] | {tokens: .}", '"': ".[] | {text: .}"}
     return _for_jq("a JSON array", as_object[first_item])
 

@@ -34,6 +34,8 @@ INPUTS = {
     "keys.jsonl": '{"text": "Ida", "tokens": "many", "entities": "mine", "gold_entities": "also", '
     '"predicted": ["spam", "ham"], "confidence": "high"}\n',
     "again.jsonl": '{"tokens": ["Ida"], "predicted": ["B-OLD"], "confidence": [0.1234]}\n',
+    "objects.jsonl": '{"tokens": [{"text": "Ida", "lemma": "mine"}]}\n',
+    "uneven.jsonl": '{"tokens": ["Ida", "left"], "tags": ["B-PER"]}\n',
     "a.txt": "Ida left Oslo, alas.\n\nPer came.\n",
     "a.tok": "Ida left Oslo\n",
 }
@@ -78,7 +80,9 @@ def test_no_command_leaves_its_input_with_less(run, name, command, to, link):
     assert not list(Path().glob(".*.part"))
 
 
-@pytest.mark.parametrize("name", [name for name in INPUTS if not name.startswith("again")])
+@pytest.mark.parametrize(
+    "name", [name for name in INPUTS if not name.startswith(("again", "a.tok"))]
+)
 def test_a_prediction_may_be_added_in_place(run, name):
     Path(name).write_text(INPUTS[name])
     expected = run("predict", name).out
@@ -191,6 +195,7 @@ def test_like_tables_become_one(run, suffix, first, second):
         ("csv", "sent,word,tag\n1,Ida,B-PER\n", "sent,word,tag\n1,Oslo,B-LOC\n"),
         ("csv", "word,tag\nIda,B-PER\n", "word;tag\nOslo;B-LOC\n"),
         ("conll", "Ida B-PER\n", "Oslo NNP B-LOC\n"),
+        ("conll", "Ida B-PER NNP\n", "Oslo NNP B-LOC\n"),
     ],
 )
 def test_other_tables_are_refused(run, suffix, first, second):
@@ -198,6 +203,13 @@ def test_other_tables_are_refused(run, suffix, first, second):
         Path(f"{name}.{suffix}").write_text(text)
     result = run("predict", f"a.{suffix}", f"b.{suffix}")
     assert result.status == 1 and "cannot be one table" in result.err
+
+
+def test_sentence_numbers_that_overlap_start_again_after_an_empty_row(run):
+    for name, numbers in (("a.csv", "123"), ("b.csv", "23")):
+        Path(name).write_text("sent,word,tag\n" + "".join(f"{n},Ida,B-PER\n" for n in numbers))
+    assert run("predict", "a.csv", "b.csv", "-o", "c.csv").status == 0
+    assert json.loads(run("score", "c.csv", "--json").out)["sentences"] == 5
 
 
 def test_a_new_column_hides_none_of_the_users(run):

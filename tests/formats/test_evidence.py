@@ -242,9 +242,10 @@ UNTAGGED = [["Ida", "Moen", "left"]]
         (json.dumps({"text": "Ida Moen left", **SPANS}, indent=2), IDA[:1]),
         (json.dumps([["Ida Moen left", SPANS]], indent=2), IDA[:1]),
         (json.dumps(["Ida Moen left", SPANS]), IDA[:1]),
-        (json.dumps([TASK, CANCELLED]), IDA[:1]),
+        (json.dumps([TASK, CANCELLED, TASK | {"annotations": []}]), IDA[:1]),
         (json.dumps([{"text": "Ida Moen left", "ner": [VALUE]}]), IDA[:1]),
         (json.dumps(["Ida Moen left"]), UNTAGGED),
+        (json.dumps([TASK | {"annotations": []}]), UNTAGGED),
         (json.dumps(UNTAGGED), UNTAGGED),
         ("Ida/B-PER Moen/I-PER left/O\nOslo/B-LOC grew/O\n", IDA),
     ],
@@ -267,3 +268,58 @@ def as_advised(read, text):
     data = Path("data").read_bytes()
     done = subprocess.run(advice[1], shell=True, input=data, capture_output=True, check=True)
     return done.stdout.decode()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ada Moen joined the UN (UNICEF) today.\nJon Aas came to Bergen on Monday.\n",
+        "Ada left Oslo[1] today.\nJon came home again.\n",
+        "Ada Moen (PhD)\nJon Aas (MD)\nIda Berg (CEO)\n",
+        "Acute B-ALL\nRelapsed B-ALL\n",
+        "Gary IN\nAnnapolis MD\n",
+        "我爱北京\n你好\n下雨了\n",
+    ],
+)
+def test_short_prose_is_prose_or_a_question(text):
+    try:
+        found = detect(
+            Sample("a", "", text.splitlines()), Request(Want.TOKENS, landmark=NER)
+        ).format
+    except TaggerError as error:
+        found = "text" if "--from text" in str(error) else str(error)
+    assert found == "text"
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("word,tag,tweet_id", "{word},{tag},{n}"),
+        ("split,utt,word,tag", "train,u{n},{word},{tag}"),
+        ("sent,lemma,surface,ner", "{n},{lemma},{word},{tag}"),
+    ],
+)
+def test_other_tables_of_tokens(read, header, row):
+    rows = [
+        row.format(word=word, lemma=word.lower(), tag=tag, n=n)
+        for n, pairs in enumerate(ROWS, 1)
+        for word, tag in pairs
+    ]
+    assert read("a.csv", "\n".join([header, *rows])) == IDA
+
+
+@pytest.mark.parametrize(
+    "other", [{"hashtags": ["news"]}, {"segments": [{"start": 0, "end": 95, "type": "speech"}]}]
+)
+def test_other_lists_in_a_record_are_not_gold(read, other):
+    record = {"text": "Oslo grew", "tokens": ["Oslo", "grew"], **other}
+    assert read("a.jsonl", json.dumps(record | {"ner": ["B-LOC", "O"]})) == IDA[1:]
+    assert read("a.jsonl", json.dumps({"text": "Oslo grew", **other})) == [["Oslo", "grew"]]
+
+
+def test_tags_and_spans_that_disagree(read):
+    record = {"text": "Oslo grew", "tokens": ["Oslo", "grew"], "tags": ["O", "O"]}
+    text = json.dumps(record | {"label": [[0, 4, "LOC"]]})
+    with pytest.raises(TaggerError, match=r'a\.jsonl:1: "tags" and "label" .*--tag-column'):
+        read("a.jsonl", text)
+    assert read("a.jsonl", text, tag_column="label") == IDA[1:]

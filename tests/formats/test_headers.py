@@ -25,7 +25,10 @@ def test_names_in_another_language(run, name, text, first):
     assert (record["tokens"], record["tags"][0]) == (["Ada", "geht"], first)
 
 
-@pytest.mark.parametrize("names", ["pred\tgold", "prediction\tlabel", "system\tgold"])
+@pytest.mark.parametrize(
+    "names",
+    ["pred\tgold", "prediction\tlabel", "system\tgold", "y_pred\ty_true", "model_output\ttag"],
+)
 def test_gold_may_stand_after_the_prediction(run, names):
     Path("a.tsv").write_text(f"token\t{names}\nAda\tB-PER\tB-PER\nleft\tO\tO\nOslo\tO\tB-LOC\n")
     report = json.loads(run("score", "a.tsv", "--json").out)

@@ -73,6 +73,7 @@ def test_a_spans_own_text_decides_in_an_unspaced_script(read):
         (marked(TEXT, end=-1), "one character short"),
         (marked(TEXT, end=1), "one character late"),
         (marked(TEXT, start=1, end=1), "from 1, not from 0"),
+        (marked(TEXT, start=2, end=2), "start inside a word"),
         (marked(TEXT, start=1), "from 1, and include the end"),
         (marked(TEXT) | {"text": TEXT.replace("\n", "\r\n")}, "now has CRLF"),
         (marked(TEXT.replace("\n", "\r\n")) | {"text": TEXT}, "now has LF"),
@@ -123,6 +124,32 @@ def test_prodigys_answers_on_spans(run, save, view, answers, tags):
         run("convert", "a.jsonl", "--to", "conll", "--scheme", "iob2").out.split()[1::2]
         == tags.split()
     )
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        marked(TEXT, end=-1),
+        {"text": "😀我去北京了", "label": [[4, 6, "LOC"]]},
+        {"text": TEXT, "label": [[3, 11, "PER"], [7, 11, "ORG"]]},
+    ],
+)
+def test_predict_passes_on_faulty_gold_and_score_refuses_it(run, save, ner_model, record):
+    assert (
+        run("predict", save("a.jsonl", lines(record)), "-m", ner_model, "-o", "b.jsonl").status == 0
+    )
+    answer = json.loads(Path("b.jsonl").read_text("utf-8"))
+    assert "tags" not in answer and answer["label"] == record["label"]
+    assert (
+        run("score", "b.jsonl").err.replace("b.jsonl", "a.jsonl")
+        == run("eval", "a.jsonl", "-m", ner_model).err
+    )
+
+
+def test_binary_annotations_alone_are_not_scored_as_zero(run, save, ner_model):
+    record = {"text": "Ida left", "spans": [[0, 3, "PER"]], "_view_id": "ner"}
+    result = run("eval", save("a.jsonl", lines(record)), "-m", ner_model)
+    assert result.status == 1 and "none can be scored" in result.err
 
 
 def test_every_way_of_scoring_counts_character_offsets(run, ner_model, sample):

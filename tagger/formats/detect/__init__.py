@@ -12,13 +12,13 @@ from tagger.formats.detect.format import detect_format, shows_format
 from tagger.formats.detect.jsonl import jsonl_layout
 from tagger.formats.detect.sample import Sample
 from tagger.formats.detect.sheet import sheet_layout
-from tagger.formats.detect.shifts import with_offsets
+from tagger.formats.detect.shifts import ShiftError, with_offsets
 from tagger.formats.detect.text import text_layout, tokens_layout
 from tagger.formats.layouts import Layout
 from tagger.formats.request import Request
 from tagger.reading import Format
 
-__all__ = ["Sample", "detect", "shows_format", "with_offsets"]
+__all__ = ["Sample", "ShiftError", "detect", "shows_format", "with_offsets"]
 
 _LAYOUTS: dict[Format, Callable[[Sample, Request], Layout]] = {
     "conll": conll_layout,

@@ -34,9 +34,10 @@ def conll_layout(sample: Sample, request: Request) -> ConllLayout:
         return ConllLayout(dialect=dialect)
     is_declared = request.options.format or request.options.token_column
     if not is_declared and dialect.separator == " " and _is_a_line_of_prose(sentences):
+        as_prose = ", which holds no tags" if request.want.needs_tags else " (--from text)"
         raise sample.error(
-            "its one line looks like prose. Say so with --from text, or read it as a token and "
-            "its columns with --from conll."
+            f"its one line looks like prose{as_prose}. If it is a token and its columns, say so "
+            "with --from conll."
         )
     columns = columns_of(sentences, dialect.header or dialect.declared)
     documents = tuple(c.index for c in columns if plain_name(c.name) in DOCUMENT_NAMES)

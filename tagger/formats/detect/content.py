@@ -7,22 +7,27 @@ from itertools import pairwise
 from tagger.formats.column import Column, looks_prefixed
 from tagger.formats.conllu_fields import FEATURES, UNIVERSAL_TAGS
 from tagger.schemes import OUTSIDE, foreign_notation, is_typed, label_of
+from tagger.splitting.scripts import HAN, HIRAGANA, SOUTHEAST_ASIAN
 
 _PENN_TAGS = (
     "CC CD DT EX FW IN JJ JJR JJS LS MD NN NNS NNP NNPS PDT POS PRP PRP$ RB RBR RBS RP SYM TO UH "
     "VB VBD VBG VBN VBP VBZ WDT WP WP$ WRB"
 )
 _POS_TAGS = UNIVERSAL_TAGS.union(_PENN_TAGS.split())
+_ALSO_WORDS = {"IN", "MD", "CD", "TO", "UH", "EX", "X"}
 _SMALL_TAG_SET = 100
 _FEW_ROWS = 20
 
 _ID = re.compile(r"[\w.:#/-]*\d[\w.:#/-]*|[(\[]\d+, ?\d+[)\]]")
 _HASH = re.compile(r"[\da-f-]{8,}|\d{4,}")
 _DIGITS = re.compile(r"\d{1,18}")
-# Scripts without spaces. A word has about two Han characters, or five letters of Thai to Burmese.
-_HAN, _THAI = "[\u3040-\u309f\u3400-\u9fff]", "[\u0e00-\u109f]"
-_SEVERAL_WORDS = re.compile(rf"\S\s+\S|{_HAN}{{4}}|{_THAI}{{12}}|{_HAN}[。！？，]")
-_SENTENCE = re.compile(rf"\S\s+\S+\s+\S|{_HAN}{{8}}|{_THAI}{{24}}|{_HAN}{{3}}[。！？，]|^\[[\"']")
+# A word has about two Han characters, or five letters of Thai.
+_HAN, _THAI = f"[{HAN}{HIRAGANA}]", f"[{SOUTHEAST_ASIAN}]"
+_UNSPACED_PHRASE = re.compile(rf"{_HAN}(?:{_HAN}{{3}}|[。！？，])|{_THAI}{{12}}")
+_UNSPACED_SENTENCE = re.compile(rf"{_HAN}{{3}}(?:{_HAN}{{5}}|[。！？，])|{_THAI}{{24}}")
+_TWO_WORDS = re.compile(r"\S\s+\S")
+_THREE_WORDS = re.compile(r"\S\s+\S+\s+\S")
+_LIST = re.compile(r"\[[\"'].*[\"']\]")
 
 
 def share(column: Column, test: Callable[[str], object]) -> float:
@@ -51,11 +56,16 @@ def holds_pos_tags(column: Column) -> bool:
     """Those of Universal Dependencies or the Penn Treebank, where a mark is its own tag."""
     known = share(column, lambda cell: cell in _POS_TAGS or FEATURES.fullmatch(cell))
     marks = share(column, lambda cell: not any(map(str.isalnum, cell)))
-    return known > 0 and known + marks >= 0.9
+    is_evident = known > 0 and not column.counts.keys() <= _ALSO_WORDS
+    return is_evident and known + marks >= 0.9
 
 
 def holds_foreign_notation(column: Column) -> bool:
-    return any(map(foreign_notation, column.counts))
+    """Such as `(PER*`, among the marks for other tokens. "(UN)" in a line of prose is not."""
+    tags = share(column, foreign_notation)
+    outside = share(column, lambda cell: cell in ("*", "_", "-", "O") or cell.isdecimal())
+    is_evident = outside > 0 or any("*" in cell for cell in column.counts)
+    return tags > 0 and tags + outside >= 0.9 and is_evident
 
 
 def is_small_set(column: Column) -> bool:
@@ -89,7 +99,7 @@ def is_tag_by_position(others: Sequence[Column], tokens: Column) -> bool:
 
 def echoes(column: Column, other: Column) -> bool:
     """Whether most cells start like their neighbours, as lemmas do beside their words."""
-    pairs = zip(column.cells, other.cells, strict=True)
+    pairs = zip(column.cells, other.cells, strict=False)
     return 2 * sum(a[:2].lower() == b[:2].lower() for a, b in pairs) > len(column.cells)
 
 
@@ -105,13 +115,26 @@ def holds_positions(column: Column) -> bool:
     return all(numbers[a] < numbers[b] for cells in column.sentences for a, b in pairwise(cells))
 
 
+def is_phrase(cell: str) -> bool:
+    return bool(_TWO_WORDS.search(cell) or (not cell.isascii() and _UNSPACED_PHRASE.search(cell)))
+
+
+def _is_sentence(cell: str) -> bool:
+    is_unspaced = not cell.isascii() and _UNSPACED_SENTENCE.search(cell)
+    return bool(is_unspaced or _THREE_WORDS.search(cell) or _LIST.fullmatch(cell))
+
+
+def holds_lists(column: Column) -> bool:
+    """As a data frame writes a list of tokens into a cell."""
+    return share(column, _LIST.fullmatch) > 0.5
+
+
 def holds_sentences(column: Column) -> bool:
     """One odd token among others proves nothing."""
-    found = share(column, _SENTENCE.search)
+    found = share(column, _is_sentence)
     return found > 0.5 or (found > 0.25 and found * len(column.cells) > 1)
 
 
 def holds_texts(column: Column) -> bool:
     """Whole sentences, or mostly phrases. Even in Vietnamese, most tokens hold no space."""
-    has_phrases = len(column.cells) > 1 and share(column, _SEVERAL_WORDS.search) > 0.5
-    return has_phrases or holds_sentences(column)
+    return (len(column.cells) > 1 and share(column, is_phrase) > 0.5) or holds_sentences(column)

@@ -10,7 +10,9 @@ from tagger.formats.detect.conll import usual_dialect
 from tagger.formats.detect.content import (
     holds_foreign_notation,
     holds_sentences,
+    is_phrase,
     is_small_set,
+    share,
     shows_tags,
 )
 from tagger.formats.detect.sample import Sample
@@ -23,10 +25,9 @@ from tagger.reading import SUFFIXES, Format, ReadOptions
 
 _JSON = re.compile(r'\s*\{\s*"')
 _CONLLU_ROW = re.compile(r"\d+(?:[-.]\d+)?(?:\t[^\t]*){9}\t*")
-# A clause of a script that is written without spaces: Thai to Burmese, kana, Han.
-_UNSPACED_CLAUSE = re.compile("[\u0e00-\u109f\u3040-\u30ff\u3400-\u9fff]{5}|\\w[。！？，]")
 _SHEET_ROW = re.compile(r"[^ ]*[,;](?:O|[BIMELSU]-[\w-]+)|.*[,;](?:O|[BIMELSU]-[A-Z_]+)")
 _CELLS = re.compile(r"(?=.*[^\W\d])[^\s,;]*(?:[,;][^\s,;]+)+")
+_MOST, _ALMOST_ALL = 0.8, 0.95
 _MANY_ROWS = 6  # prose does not have so many lines of one length
 _LINES_TO_JUDGE = 2000
 
@@ -42,8 +43,7 @@ def detect_format(sample: Sample, request: Request) -> Format:
         raise sample.error(unsupported.refusal(other))
     if found is None:
         raise sample.error(
-            "every line has the same number of words, so this may be columns or prose. Say which "
-            "with --from conll or --from text."
+            "its lines could be columns or prose. Say which with --from conll or --from text."
         )
     return found
 
@@ -122,36 +122,39 @@ def _is_sheet_without_header(lines: list[str]) -> bool:
 
 
 def _columns_or_prose(lines: list[str], request: Request) -> Format | None:
-    dialect = usual_dialect(lines)
-    sentences = sample_rows(lines, dialect)
-    rows = [row for sentence in sentences for row in sentence]  # those of the usual width
-    total = outline(lines, dialect).ends[-1]
     if any(is_document_mark(line) and line.isupper() for line in lines):
         return "conll"
-    if not rows:
+    dialect = usual_dialect(lines)
+    sentences = sample_rows(lines, dialect)
+    if not sentences:
         return "text"
     columns = columns_of(sentences, None)
+    rows = [row for sentence in sentences for row in sentence]
+    total = outline(lines, dialect).ends[-1]
+    evenness = len(rows) / total  # the share of the lines that have the usual width
+    has_tabs = dialect.separator == "\t" and dialect.width > 1
     if total == 1:
         # Only a tab, or the blank line that ends a sentence, can make a row of one line.
-        is_closed = is_blank(lines[-1]) or (dialect.separator == "\t" and dialect.width > 1)
-        is_row = (
-            is_closed and all(map(shows_tags, columns[1:])) and not _is_clause(rows[0], request)
-        )
-        return "conll" if is_row else "text"
+        is_row = (has_tabs or is_blank(lines[-1])) and all(map(shows_tags, columns[1:]))
+        return "conll" if is_row and not _is_phrase(rows[0][0], request) else "text"
     if dialect.width == 1:
-        clauses = sum(_is_clause(row, request) for row in rows)
-        return "conll" if len(rows) >= 0.95 * total and 4 * clauses < total else "text"
-    if len(rows) < max(2, 0.5 * total):
+        return _lone_words(columns[0], request) if evenness >= _ALMOST_ALL else "text"
+    if len(rows) < 2 or evenness < 0.5:
         return "text"
     if any(_holds_tags(column, request) for column in columns):
         return "conll"
-    if dialect.separator == "\t":
-        # An identifier, a tab and a whole sentence is prose.
-        is_named = is_header(rows[0], rows[1:], request.options)
-        return "text" if any(map(holds_sentences, columns)) and not is_named else "conll"
-    if len(rows) < 0.8 * total:
+    has_header = is_header(rows[0], rows[1:], request.options)
+    if has_tabs:  # an identifier, a tab and a whole sentence is prose
+        return "text" if any(map(holds_sentences, columns)) and not has_header else "conll"
+    return _even_lines(columns, has_header) if evenness >= _MOST else "text"
+
+
+def _lone_words(column: Column, request: Request) -> Format | None:
+    """Lines without spaces are tokens, unless their script has none."""
+    phrases = share(column, lambda cell: _is_phrase(cell, request))
+    if phrases > 0.5 or holds_sentences(column):
         return "text"
-    return _even_lines(columns, is_header(rows[0], rows[1:], request.options))
+    return None if phrases >= 0.25 and len(column.sentences) == 1 else "conll"
 
 
 def _even_lines(columns: list[Column], has_header: bool) -> Format | None:
@@ -175,15 +178,16 @@ def _even_lines(columns: list[Column], has_header: bool) -> Format | None:
 
 
 def _holds_tags(column: Column, request: Request) -> bool:
-    model = landmark_column(request.landmark) if request.landmark else None
-    has_own_labels = model is not None and column.counts.keys() <= model.counts.keys()
-    return shows_tags(column) or holds_foreign_notation(column) or has_own_labels
+    if request.landmark and set(column.counts) <= set(landmark_column(request.landmark).counts):
+        return True
+    is_one_word = len(column.counts) == 1 and "O" not in column.counts  # such as "B-ALL"
+    return (shows_tags(column) and not is_one_word) or holds_foreign_notation(column)
 
 
-def _is_clause(row: list[str], request: Request) -> bool:
-    if request.splitter.characters:
-        return len(request.splitter.tokens(row[0])) > 1
-    return " " in row[0] or _UNSPACED_CLAUSE.search(row[0]) is not None
+def _is_phrase(cell: str, request: Request) -> bool:
+    return (
+        len(request.splitter.tokens(cell)) > 1 if request.splitter.characters else is_phrase(cell)
+    )
 
 
 def _could_open_columns(line: str) -> bool:
@@ -192,7 +196,7 @@ def _could_open_columns(line: str) -> bool:
     if line.startswith("# ") and "=" in line:
         return True
     if len(words) == 1:
-        return not _UNSPACED_CLAUSE.search(line) and not re.search(r"\w\w\w\w[.!?]$", line)
+        return not is_phrase(line) and not re.search(r"\w\w\w\w[.!?]$", line)
     if "\t" in line.strip() and " " not in line:
         return True
     ends_in_a_tag = bool(words) and shows_tags(Column(None, None, [words[-1:]]))

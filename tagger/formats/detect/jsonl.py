@@ -14,10 +14,10 @@ from tagger.formats.names import PREDICTED
 from tagger.formats.records import (
     SPAN_KEYS,
     Record,
-    has_text,
     readable_records,
     span_keys,
     tag_lists,
+    text_keys,
     token_key,
     token_texts,
 )
@@ -30,7 +30,7 @@ def jsonl_layout(sample: Sample, request: Request) -> JsonlLayout:
     records = [record for _, record in readable_records(sample.lines)]
     tokenised = [(record, key) for record in records if (key := token_key(record, options))]
     # Where even the tokens are missing, the reader has more to say, and names the line.
-    if not tokenised and not any(has_text(record, options) for record in records):
+    if not tokenised and not any(text_keys(record, options) for record in records):
         return JsonlLayout()
     tokens = Column(None, None, [token_texts(record[key]) or [] for record, key in tokenised])
     if tokenised and tokenised[0][1] not in ("tokens", "token") and holds_sentences(tokens):
@@ -44,8 +44,9 @@ def jsonl_layout(sample: Sample, request: Request) -> JsonlLayout:
         evidence=tuple(column.name or "" for column in evidence),
         other_keys=frozenset(column.name or "" for column in columns),
     )
-    spans = _span_key(sample, records, columns, request)
-    if spans and not _has_tag_lists(columns, request):
+    has_tag_lists = _has_tag_lists(columns, tokens, request)
+    spans = _span_key(sample, records, columns, request, has_tag_lists)
+    if spans and not has_tag_lists:
         is_scored = request.want is Want.BOTH
         return replace(
             layout,
@@ -56,27 +57,29 @@ def jsonl_layout(sample: Sample, request: Request) -> JsonlLayout:
             cuts_text=not tokenised,
         )
     tags, predicted, _, unread = tag_columns(sample.name, columns, tokens, request, evidence)
-    is_answer = tags is not None and tags.name == "tags" and PREDICTED in layout.other_keys
+    # `predict` and `convert` leave the spans beside their tags, and a user may edit either.
+    has_both = spans and tags and tags.has_spans and request.want is not Want.PREDICTED
     return replace(
         layout,
         tags=tags.name if tags else None,
         predicted=predicted.name if predicted else None,
-        spans=spans if is_answer else None,
+        spans=spans if has_both else None,
         description=f"tags in {tags}" if tags else "",
         tag_key=tags.name if tags else None,
         unread_prediction=unread,
-        has_character_spans=is_answer and spans is not None,
+        has_character_spans=bool(has_both),
     )
 
 
-def _has_tag_lists(columns: Sequence[Column], request: Request) -> bool:
+def _has_tag_lists(columns: Sequence[Column], tokens: Column, request: Request) -> bool:
     """Whether the wanted tags stand in a list. If so, that goes before any character spans."""
     names = [column.name for column in columns]
     if asked := _asked_key(request):
         return asked in names
     if request.want is Want.PREDICTED and PREDICTED in names:
         return True
-    return any(column.has_spans and column.name != PREDICTED for column in columns)
+    ours = [c for c in columns if c.name == "tags" and len(c.cells) == len(tokens.cells)]
+    return bool(ours) or any(column.has_spans and column.name != PREDICTED for column in columns)
 
 
 def _asked_key(request: Request) -> str | None:
@@ -86,7 +89,11 @@ def _asked_key(request: Request) -> str | None:
 
 
 def _span_key(
-    sample: Sample, records: list[Record], columns: Sequence[Column], request: Request
+    sample: Sample,
+    records: list[Record],
+    columns: Sequence[Column],
+    request: Request,
+    has_tag_lists: bool,
 ) -> str | None:
     filled = list(dict.fromkeys(key for record in records for key in span_keys(record)))
     asked = _asked_key(request)
@@ -94,7 +101,7 @@ def _span_key(
         is_possible = asked in SPAN_KEYS or any(record.get(asked) == [] for record in records)
         return asked if asked in filled or (is_possible and records) else None
     if len(filled) > 1:
-        if request.want is Want.TOKENS or _has_tag_lists(columns, request):
+        if request.want is Want.TOKENS or has_tag_lists:
             return None
         raise TaggerError(
             f"{sample.name}: the gold spans could be in {' or '.join(map(quote, filled))}. Choose "

@@ -16,6 +16,7 @@ from tagger.formats.layouts import SheetLayout
 from tagger.formats.names import (
     DOCUMENT_NAMES,
     SENTENCE_NAMES,
+    TAG_NAMES,
     TOKEN_NAMES,
     is_tag_name,
     plain_name,
@@ -60,7 +61,9 @@ def sheet_layout(sample: Sample, request: Request) -> SheetLayout:
         raise sample.error("found a sentence column, but no tokens beside it.")
     layout = replace(layout, has_sentence_ids=not all(map(holds_sentences, keys)))
     others = [column for column in columns if column.index not in layout.keys]
-    return with_roles(layout, sample.name, others, request)
+    layout = with_roles(layout, sample.name, others, request)
+    ends = " and ".join(map(str, keys)) or "empty rows"
+    return replace(layout, description=f"{layout.description}, sentences by {ends}")
 
 
 def find_header(lines: Sequence[str], options: ReadOptions) -> tuple[str, int] | None:
@@ -102,11 +105,27 @@ def _with_keys(layout: SheetLayout, rows: Rows) -> SheetLayout:
             and _numbers_documents(rows, index, sentences[0])
         )
         return replace(layout, sentences=sentences, documents=documents)
+    # With no name to go by, the column that changes most often is the sentence's.
     are_numbers = all(cell.strip().isdecimal() for row in rows for cell in row[1:2] if cell)
     if layout.width > 3 and are_numbers and groups_rows(rows, 0) and groups_rows(rows, 0, 1):
         return replace(layout, sentences=(1,), documents=(0,))
-    grouping = (index for index in range(min(2, layout.width - 2)) if groups_rows(rows, index))
-    return replace(layout, sentences=tuple(grouping)[:1], documents=documents)
+    ids = [
+        index for index, name in enumerate(names) if name.endswith("id") and _is_full(rows, index)
+    ]
+    candidates = [
+        index
+        for index in sorted({*range(min(2, layout.width - 2)), *ids})
+        if "".join(names[index : index + 1]) not in TOKEN_NAMES + TAG_NAMES
+        if groups_rows(rows, index)
+    ]
+    candidates.sort(key=lambda index: -len(set(_filled_down(rows, [index]))))
+    return replace(
+        layout, sentences=tuple(candidates[:1]), documents=documents or tuple(candidates[1:])
+    )
+
+
+def _is_full(rows: Rows, column: int) -> bool:
+    return all("".join(row[column : column + 1]).strip() for row in rows if any(row))
 
 
 def _numbers_documents(rows: Rows, column: int, sentence: int) -> bool:

@@ -10,7 +10,14 @@ from typing import NamedTuple
 
 from tagger.errors import TaggerError, quote
 from tagger.formats.layouts import JsonlLayout
-from tagger.formats.offsets import CharacterSpan, better_count, in_characters, misfits, trimmed
+from tagger.formats.offsets import (
+    CharacterSpan,
+    better_count,
+    in_characters,
+    is_inside_a_word,
+    misfits,
+    trimmed,
+)
 from tagger.formats.records import is_left_out, readable_records, spans_in, text_of
 from tagger.reading import ReadOptions, setting
 
@@ -19,6 +26,10 @@ Move = Callable[[str, int, int], tuple[int, int]]  # from the text, a start and 
 _MOST = 0.8  # of the spans that do not fit, a shift must mend this share
 _ODDS = 3  # spans that a step mends, for each that fits as it is
 _RUN = 20  # so many shifted spans in a row are evident, whatever the rest of the file holds
+
+
+class ShiftError(TaggerError):
+    """The spans of a file are evidently not where they were meant to be."""
 
 
 class Shift(NamedTuple):
@@ -108,11 +119,13 @@ class _Tally:
 
     def __init__(self, name: str) -> None:
         self._name = name
-        self._fitting = self._misfitting = 0
+        self._fitting = self._misfitting = self._ending_in_marks = 0
         self._fitting_but_moved: Counter[Shift] = Counter()  # by a drift
         self._mended: Counter[Shift] = Counter()
         self._run: Counter[Shift] = Counter()
-        self._examples: dict[Shift, TaggerError] = {}
+        self._examples: dict[Shift, ShiftError] = {}
+        self._starts_inside = 0  # a word
+        self._first_inside: tuple[int, str] | None = None  # its line and text
 
     def add(self, line: int, text: str, span: CharacterSpan) -> None:
         fits = not misfits(span, text)
@@ -120,13 +133,17 @@ class _Tally:
             # Where the others take in a space, this one takes in the punctuation after the name.
             self._examples[_LATE] = self._error(_LATE, line, text, span, _undone(_LATE, span, text))
         if fits:
-            if text[span.end - 1].isalnum():
-                self._fitting += 1
+            self._fitting += 1
+            if not text[span.end - 1].isalnum():
+                self._ending_in_marks += 1
             self._run.clear()
             if "\n" in text or not text.isascii():
                 self._fitting_but_moved.update(s for s in _DRIFTS if _undone(s, span, text) != span)
-        elif not _ends_before_a_particle(span, text):
+        elif not _has_a_clitic(span, text):
             self._misfitting += 1
+            if is_inside_a_word(text, span.start):
+                self._starts_inside += 1
+                self._first_inside = self._first_inside or (line, text[span.start : span.end])
             for shift in _DRIFTS + _STEPS:
                 self._try(shift, line, text, span)
 
@@ -147,19 +164,25 @@ class _Tally:
         for shift in sorted(_DRIFTS + _STEPS, key=self._mended.__getitem__, reverse=True):
             against = self._fitting_but_moved[shift]
             if shift in _STEPS:
-                against = max(_ODDS * self._fitting, 1)
+                against = max(_ODDS * (self._fitting - self._ending_in_marks), 1)
             mended = self._mended[shift]
             if shift in self._examples and mended > max(against, _MOST * self._misfitting):
                 raise self._examples[shift]
+        if self._first_inside and self._starts_inside > max(self._fitting, 1):
+            line, covered = self._first_inside
+            problem = f"mostly start inside a word, as {quote(covered)} does. Was the text edited?"
+            raise self._refusal(line, problem)
 
     def _error(
         self, shift: Shift, line: int, text: str, span: CharacterSpan, meant: CharacterSpan
-    ) -> TaggerError:
+    ) -> ShiftError:
         found, wanted = (quote(text[own.start : own.end]) for own in (span, meant))
-        return TaggerError(
-            f"{self._name}:{line}: the spans {shift.cause}. This one covers {found}, not "
-            f"{wanted}. Mend the offsets; if they are meant, say how they count with "
-            f"{setting('offsets')}."
+        return self._refusal(line, f"{shift.cause}. This one covers {found}, not {wanted}.")
+
+    def _refusal(self, line: int, problem: str) -> ShiftError:
+        return ShiftError(
+            f"{self._name}:{line}: the spans {problem} Mend the offsets; if they are meant, say "
+            f"how they count with {setting('offsets')}."
         )
 
 
@@ -168,7 +191,8 @@ def _undone(shift: Shift, span: CharacterSpan, text: str) -> CharacterSpan:
     return span._replace(start=start, end=end)
 
 
-def _ends_before_a_particle(span: CharacterSpan, text: str) -> bool:
-    """A Korean name is followed by its particle, often of one syllable, with no space."""
-    starts_a_word = not text[span.start - 1 : span.start].isalnum()
-    return starts_a_word and "가" <= text[span.end : span.end + 1] <= "힣"
+def _has_a_clitic(span: CharacterSpan, text: str) -> bool:
+    """With no space, a particle follows a name in Korean, and precedes one in Hebrew and Arabic."""
+    before, after = text[max(span.start - 1, 0) : span.start], text[span.end : span.end + 1]
+    is_hangul, is_hebrew_or_arabic = "가" <= after <= "힣", "\u05d0" <= before <= "\u064a"
+    return (is_hangul and not before.isalnum()) or (is_hebrew_or_arabic and not after.isalnum())

@@ -9,7 +9,7 @@ from tagger.formats.detect.content import shows_tags
 from tagger.formats.detect.evidence import find_evidence
 from tagger.formats.detect.tag_column import tag_columns
 from tagger.formats.detect.token_column import token_column
-from tagger.formats.layouts import TableLayout
+from tagger.formats.layouts import EvidentTags, TableLayout
 from tagger.formats.names import (
     SENTENCE_NAMES,
     TAG_NAMES,
@@ -31,9 +31,10 @@ def with_roles(layout: Table, where: str, columns: Sequence[Column], request: Re
     tags, predicted, key, unread = tag_columns(where, columns, tokens, request, evidence)
     if numbers and numbers.index not in [column.index for column in (tokens, tags) if column]:
         layout = replace(layout, token_number=numbers.index)
-    if evident := next((c for c in columns[::-1] if c is not tokens and shows_tags(c)), None):
+    if with_tags := [column for column in columns if column is not tokens and shows_tags(column)]:
+        evident = max(reversed(with_tags), key=lambda column: column.has_spans)
         seen = frozenset(cell for cell in evident.counts if cell.isupper() or is_typed(cell))
-        layout = replace(layout, known_tags=(evident.index, seen))
+        layout = replace(layout, evident_tags=EvidentTags(evident.index, seen))
     return replace(
         layout,
         token=tokens.index,

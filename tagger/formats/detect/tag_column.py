@@ -7,8 +7,9 @@ from typing import NamedTuple
 from tagger.errors import NoTagsError, TaggerError, quote, some
 from tagger.formats.column import Column, Likeness, landmark_column
 from tagger.formats.detect.content import could_be_tags, holds_foreign_notation, is_tag_by_position
-from tagger.formats.detect.lookup import either, find, named
+from tagger.formats.detect.lookup import either, find, lookup, named
 from tagger.formats.names import (
+    GOLD_NAMES,
     MAIN_TAG_NAMES,
     TAG_NAMES,
     is_prediction_name,
@@ -78,7 +79,8 @@ class _Chooser:
         if by_name := [column for column in columns if is_prediction_name(column.name)]:
             return by_name[-1]
         if self._request.want is Want.BOTH:
-            columns = [column for column in columns if plain_name(column.name) != "gold"]
+            gold = self._evident_gold(columns)
+            columns = [column for column in columns if column is not gold]
         elif like_gold := named(columns, [plain_name(str(self._request.options.tag_column))]):
             return like_gold[0]
         elif columns and columns[-1].number is None:  # the keys of JSON have no last
@@ -88,6 +90,13 @@ class _Chooser:
                 f"{self._where}: found no predicted tags. Name them with --predicted-column."
             )
         return columns[-1]
+
+    def _evident_gold(self, columns: list[Column]) -> Column | None:
+        """The column that the user or a header calls gold, wherever it stands."""
+        if (key := self._request.options.tag_column) is not None:
+            return lookup(columns, key)
+        by_name = named(columns, GOLD_NAMES) or named(columns, MAIN_TAG_NAMES)
+        return by_name[0] if len(by_name) == 1 else None
 
     def gold_beside(self, predicted: Column, columns: list[Column]) -> Column | None:
         like = _distinct(_likest(columns, predicted))
@@ -126,17 +135,7 @@ class _Chooser:
 
     def _by_content(self, columns: list[Column]) -> Column | None:
         spans = [column for column in columns if column.has_spans]
-        labels = [c for c in columns if not c.is_sentence_id and could_be_tags(c, self._tokens)]
-        candidates = _distinct(
-            spans
-            or [column for column in columns if holds_foreign_notation(column)][:1]  # to be refused
-            or named(columns, TAG_NAMES)
-            or [column for column in labels if not column.is_numeric]
-            or labels
-            or [column for column in columns if could_be_tags(column, self._tokens)]
-        )
-        if not candidates and is_tag_by_position(columns, self._tokens):
-            return columns[0]
+        candidates = _distinct(spans or self._plain_candidates(columns))
         if len(candidates) < 2:
             return next(iter(candidates), None)
         if gold := _named_gold(candidates):
@@ -148,6 +147,18 @@ class _Chooser:
         if spans and not main and last.number is not None and last.labels:
             return self._unless_it_has_a_twin(last, candidates)
         return self._ask(main or candidates)
+
+    def _plain_candidates(self, columns: list[Column]) -> list[Column]:
+        if foreign := [column for column in columns if holds_foreign_notation(column)]:
+            return foreign[:1]  # which the reader refuses by name, and not the POS tags beside it
+        if by_name := named(columns, TAG_NAMES):
+            return by_name
+        possible = [column for column in columns if could_be_tags(column, self._tokens)]
+        if not possible and is_tag_by_position(columns, self._tokens):
+            return columns
+        # Numbers, and values that never change within a sentence, are tags only for want of others.
+        varying = [column for column in possible if not column.is_sentence_id] or possible
+        return [column for column in varying if not column.is_numeric] or varying
 
     def _unless_it_has_a_twin(self, gold: Column, columns: list[Column]) -> Column | None:
         like = _distinct([c for c in columns if c is gold or c.likeness(gold) is Likeness.LIKE])
@@ -164,7 +175,7 @@ class _Chooser:
 def _named_gold(columns: list[Column]) -> Column | None:
     """In JSON Lines, `predict` and `convert` put gold under "tags"."""
     ours = [column for column in columns if column.name == "tags" and column.number is None]
-    return next(iter(named(columns, ["gold"]) + ours), None)
+    return next(iter(named(columns, GOLD_NAMES) + ours), None)
 
 
 def _like_model(columns: list[Column], landmark: Landmark) -> list[Column]:

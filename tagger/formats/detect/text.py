@@ -42,7 +42,9 @@ def _is_hard_wrapped(lines: list[str]) -> bool:
         if 0.9 * width < len(line) + 1 + len(word) and len(line) <= width and line[-1] not in ".?!"
     ]
     has_small_starts = 3 * sum(word[0].islower() for word in running_on) > len(running_on)
-    return width in _WIDTHS and len(running_on) > 0.6 * len(breaks) and has_small_starts
+    has_inner_stops = 4 * sum(". " in line for line, _ in breaks) > len(breaks)
+    is_prose = has_small_starts or has_inner_stops
+    return is_prose and width in _WIDTHS and len(running_on) > 0.6 * len(breaks)
 
 
 def _without_columns(format: Format, sample: Sample, request: Request) -> Layout:

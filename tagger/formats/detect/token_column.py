@@ -9,6 +9,7 @@ from tagger.formats.detect.content import (
     could_be_tags,
     echoes,
     holds_foreign_notation,
+    holds_lists,
     holds_pos_tags,
     holds_positions,
     holds_sentences,
@@ -19,7 +20,7 @@ from tagger.formats.detect.content import (
     shows_tags,
 )
 from tagger.formats.detect.lookup import either, find, named
-from tagger.formats.names import TOKEN_NAMES, plain_name
+from tagger.formats.names import LEMMA_NAMES, TOKEN_NAMES, plain_name
 from tagger.formats.request import Request, Want
 from tagger.reading import setting
 
@@ -60,7 +61,7 @@ def likeliest_tokens(columns: Sequence[Column], request: Request) -> Column:
     labels = set(request.landmark.labels if request.landmark else ())
     others: list[Callable[[Column], bool]] = [
         lambda column: column.is_empty or column.has_spans or holds_foreign_notation(column),
-        lambda column: column.is_index,
+        lambda column: column.is_index or plain_name(column.name) in LEMMA_NAMES,
         lambda column: holds_pos_tags(column) or column.counts.keys() <= labels,
     ]
     # Rolls of a die can rise or repeat by chance. Beside one column of labels, they are the tokens.
@@ -133,6 +134,11 @@ def require_single_tokens(where: str, column: Column, has_tags: bool) -> None:
 
 
 def table_of_texts(where: str, column: Column) -> TaggerError:
+    if holds_lists(column):
+        return TaggerError(
+            f"{where}: {column} holds whole sentences as lists, such as {_example(column)}. Save "
+            'the data frame as JSON Lines: to_json(path, orient="records", lines=True).'
+        )
     what = "whole sentences" if holds_sentences(column) else "texts"
     return TaggerError(
         f"{where}: {column} holds {what}, such as {_example(column)}, and tagger does not read a "
