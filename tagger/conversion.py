@@ -6,8 +6,10 @@ from itertools import chain
 from tagger.errors import Notify, TaggerError, printable, quote
 from tagger.files.output import Output
 from tagger.formats import WRITERS, Block, EditableBlock, Reader, Writer
+from tagger.formats.cells import with_tabs
 from tagger.formats.column import landmark_of
-from tagger.reading import SUFFIXES, Target, suffix_of
+from tagger.formats.sheet_output import SheetBlock
+from tagger.reading import SUFFIXES, Format, Target, suffix_of
 from tagger.scheme_detection import (
     Fault,
     check_tags,
@@ -54,7 +56,32 @@ def target_of(to: Target | None, output: Output, reader: Reader | None = None) -
     # People give one suffix to several formats: a .tsv that is read as CSV stays CSV in a .tsv.
     if reader and reader.source.suffix == suffix and reader.layout.format not in _UNTAGGED:
         return None
+    if reader and reader.layout.format == "csv" and suffix == ".tsv":
+        return None  # it stays a table with all its columns: see `in_dialect`
     return SUFFIXES.get(suffix)
+
+
+def in_dialect(text: str, block: Block, to: Target | None, output: Output) -> str:
+    """The rows of a CSV file, with tabs between their cells if they go to a .tsv file."""
+    if to is None and isinstance(block, SheetBlock) and suffix_of(output.path) == ".tsv":
+        return with_tabs(text, block.layout.delimiter)
+    return text
+
+
+class LossNotes:
+    """Says once for each file what another format has no room for."""
+
+    def __init__(self, notify: Notify) -> None:
+        self._notify = notify
+        self._noted: set[str] = set()
+
+    def add(self, block: Block, source: Format, target: Target) -> None:
+        if source in _UNTAGGED or target in (*_UNTAGGED, "html", source) or not block.sentences:
+            return
+        name = block.sentences[0].source
+        if name not in self._noted and (more := block.other_content()):
+            self._noted.add(name)
+            self._notify(f"{name}: only its tokens and tags go into {target}, and not {more}")
 
 
 def lost_in(target: Target, block: Block) -> str | None:
@@ -81,7 +108,7 @@ def convert(
         )
     blocks: Iterable[Block] = reader if scheme is None else _respelt(reader, scheme, notify)
     writer: Writer | None = None
-    is_noted = target in (*_UNTAGGED, "html", layout.format)
+    notes = LossNotes(notify)
     for block in blocks:
         if target == layout.format and isinstance(block, EditableBlock):
             text, dropped = block.with_tags([sentence.tags or [] for sentence in block.sentences])
@@ -91,10 +118,8 @@ def convert(
             text = "".join(map(writer.write, block.sentences)) if writer else ""
             dropped = None if target == layout.format else lost_in(target, block)
         output.drop(reader.source.path, dropped)
-        if not is_noted and isinstance(block, EditableBlock) and (more := block.other_content()):
-            notify(f"{name}: only its tokens and tags go into {target}, and not {more}")
-            is_noted = True
-        yield text
+        notes.add(block, layout.format, target)
+        yield in_dialect(text, block, to, output)
     yield (writer or WRITERS[target](landmark_of([]))).close()
 
 

@@ -6,7 +6,7 @@ from os import PathLike, fspath
 from typing import Any, NamedTuple
 
 from tagger.alignment import on_pieces
-from tagger.conversion import lost_in, target_of
+from tagger.conversion import LossNotes, in_dialect, lost_in, target_of
 from tagger.decoding import Decoding
 from tagger.errors import Notify, TaggerError, ignore, printable
 from tagger.files.output import Output, for_terminal
@@ -43,7 +43,7 @@ class Pipeline:
         """The output, in pieces. Each comes as soon as its input has."""
         card, is_terminal = self.tagger.card, self.output.is_terminal
         is_coloured = is_terminal and self.to is None and not (self.extras or self.decoding.n_best)
-        writer, table = None, None
+        writer, table, notes = None, None, LossNotes(self.notify)
         for job, predictions in self.tagged(paths):
             if is_coloured and job.source == "text":
                 yield "".join(highlighted(p, card.tagset.labels) for p in predictions)
@@ -55,8 +55,9 @@ class Pipeline:
             seam = table.seam(job.file, job.block, is_edited=job.source == job.target)
             text, dropped = self._written(job, predictions, writer)
             self.output.drop(paths[job.file], dropped)
-            table.note_written(seam + text)
-            yield for_terminal(seam + text) if is_terminal else seam + text
+            notes.add(job.block, job.source, job.target)
+            table.note_written(text := in_dialect(seam + text, job.block, self.to, self.output))
+            yield for_terminal(text) if is_terminal else text
         target = target_of(self.to, self.output) or "jsonl"
         yield (writer or WRITERS[target](card.landmark)).close()
 
@@ -84,9 +85,8 @@ class Pipeline:
     def _jobs(self, paths: Sequence[str]) -> Iterator[Job]:
         keeps_tags = bool(self.decoding.kept_scheme)
         want = Want.GOLD if keeps_tags else Want.TOKENS
-        request = replace(
-            self.tagger.card.request(want, self.options, self.notify), is_streaming=True
-        )
+        request = self.tagger.card.request(want, self.options, self.notify)
+        request = replace(request, is_streaming=True, keeps_rejected=True)
         if keeps_tags and not request.options.unknown_tag:
             request = replace(request, options=replace(request.options, unknown_tag=_BLANK))
         first: Target | None = None
@@ -112,7 +112,9 @@ class Pipeline:
     def _tag(self, job: Job) -> tuple[Job, list[Prediction]]:
         given = job.block.sentences
         if self.decoding.kept_scheme:
-            known = [replace(s, tags=s.tags and self._known(s.tags)) for s in given]
+            known = [
+                replace(s, tags=self._known(s.tags or [UNKNOWN] * len(s.tokens))) for s in given
+            ]
             return job, self.tagger.tag_sentences(known, self.decoding, threads=1)
         inputs = list(map(Sentence.for_model, given)) if job.source == "jsonl" else given
         predictions = self.tagger.tag_sentences(inputs, self.decoding, threads=1)

@@ -1,5 +1,6 @@
 """Join a config with those it extends and with `--set`, and validate the whole."""
 
+import json
 import os
 import re
 from collections.abc import Sequence
@@ -29,7 +30,7 @@ from tagger.config.schema import (
     no_effect,
 )
 from tagger.errors import Notify, TaggerError, ignore, nearest, printable, quote
-from tagger.files.model_files import CONFIG, is_model
+from tagger.files.model_files import CARD, CONFIG, is_model
 from tagger.hub import HUB, is_on_hub
 
 SWEEP = "sweep."
@@ -183,8 +184,13 @@ def _with_bases(path: Path, extending: list[Path]) -> dict[str, Setting]:
             del settings[section]
     for key, setting in settings.items():
         _check_key(key, setting, [*known_keys(), "extends"])
-    if is_saved_config(path):  # older ones name the folder that they were first written to
+    if is_saved_config(path):
+        # Older ones name the folder that they were first written to, and not which of two like
+        # columns they took.
         settings.pop("output", None)
+        column = json.loads((path.parent / CARD).read_bytes()).get("tag_column")
+        if isinstance(column, int):
+            settings.setdefault("data.tag_column", Setting(str(column), str(path), path.parent))
     base = settings.pop("extends", None)
     if base is None or base.value is None:
         return settings

@@ -26,6 +26,14 @@ def join_cells(cells: list[str], delimiter: str) -> str:
     return out.getvalue().removesuffix("\r\n")
 
 
+def with_tabs(text: str, delimiter: str) -> str:
+    """Whole rows of CSV, as TSV."""
+    if delimiter == "\t":
+        return text
+    rows = csv.reader(io.StringIO(text.removeprefix("\ufeff"), newline=""), delimiter=delimiter)
+    return "".join(join_cells(cells, "\t") + "\n" for cells in rows)
+
+
 def as_csv(line: str, delimiter: str) -> str:
     """The line as the csv module needs it. Between tabs, a quote is often just a token."""
     line = line.removeprefix("\ufeff")  # files that were joined keep their marks

@@ -49,7 +49,7 @@ class JsonlReader(Reader):
                     continue
                 try:
                     record = self._parse(line, number)
-                    if is_left_out(record) and self._judges_gold:
+                    if is_left_out(record) and not self.request.keeps_rejected:
                         block.left_out += 1
                         continue
                     block.sentences.append(self._sentence(record, number))
@@ -181,6 +181,10 @@ class JsonlReader(Reader):
         self, sentence: Sentence, record: Record, spans: list[CharacterSpan], count: Offsets | None
     ) -> Sentence:
         unknown = self.request.options.unknown_tag or UNKNOWN_MARK
+        if self.request.ignores_span_answers:
+            return with_spans(
+                sentence, [s._replace(answer=None) for s in spans], count, unknown, True
+            )
         return with_spans(sentence, spans, count, unknown, not is_binary(record, spans))
 
     def _count(self, text: str, spans: list[CharacterSpan], number: int) -> Offsets | None:

@@ -5,7 +5,19 @@ from collections.abc import Container
 from itertools import count
 
 PREDICTED = "predicted"
-TOKEN_NAMES = ("token", "tokens", "word", "words", "form", "wordform", "char", "character", "text")
+TOKEN_NAMES = (
+    "token",
+    "tokens",
+    "word",
+    "words",
+    "form",
+    "wordform",
+    "char",
+    "character",
+    "text",
+    "obs",
+    "observation",
+)
 LEMMA_NAMES = ("lemma", "lemmas", "stem", "norm", "gloss", "translit")
 GOLD_NAMES = ("gold", "true", "truth", "ytrue", "truelabel", "truetag", "goldlabel", "goldtag")
 # Where a file has several kinds of tags, one of these names marks the kind that it is about.
@@ -14,7 +26,19 @@ MAIN_TAG_NAMES = (
     *("tag", "tags", "nertag", "nertags", "ner", "label", "labels", "nerlabel", "ne"),
     *("entity", "bio", "iob", "upos"),
 )
-TAG_NAMES = (*MAIN_TAG_NAMES, "pos", "postag", "postags", "xpos", "chunk", "chunktags")
+TAG_NAMES = (
+    *MAIN_TAG_NAMES,
+    "pos",
+    "postag",
+    "postags",
+    "xpos",
+    "chunk",
+    "chunktags",
+    "partofspeech",
+    "state",
+    "class",
+    "category",
+)
 SENTENCE_NAMES = frozenset(
     stem + ending
     for stem in ("sentence", "sent")

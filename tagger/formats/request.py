@@ -44,6 +44,8 @@ class Request:
     landmark: Landmark | None = None
     splitter: Splitter = field(default_factory=Splitter)
     is_streaming: bool = False  # detect the layout of a live pipe from what has come
+    keeps_rejected: bool = False  # records, which `predict` answers like any other
+    ignores_span_answers: bool = False  # Prodigy's; to find the dev set of a run that did so
     notify: Notify = ignore
     on_bad_row: Callable[[TaggerError], None] = _refuse  # if it returns, reading goes on
     cuts: Mapping[str, Sentence] = field(default_factory=dict)  # texts to cut as in another file

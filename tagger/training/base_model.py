@@ -11,7 +11,9 @@ from tagger.files import model_files
 from tagger.models import folder as model_folder
 from tagger.models.base import Card, Parts
 from tagger.models.saved_config import saved_config
+from tagger.sentence import Sentence
 from tagger.tagset import TagSet
+from tagger.training.holding_out import split_with_digest
 
 # The keys that decide a model's shape. `end_scores` and `min_count` only bear on training.
 _INHERITED = (
@@ -29,6 +31,15 @@ class BaseModel(NamedTuple):
     def load(cls, folder: Path) -> "BaseModel":
         card = model_folder.load_card(folder)
         return cls(folder, card, model_folder.load_parts(folder, card))
+
+    def split_of(
+        self, sentences: list[Sentence], tagset: TagSet
+    ) -> tuple[list[Sentence], list[Sentence]] | None:
+        """Its own train and dev, if it held the latter out from these very sentences."""
+        if not (history := self.folder / model_files.HISTORY).exists():
+            return None
+        known = model_folder.read_json(history).get("dev_sha256")
+        return split_with_digest(sentences, saved_config(self.folder).dev_seed, tagset, known)
 
     def joined(self, tagset: TagSet, notify: Notify) -> TagSet:
         """The new data's tag set, with the old labels too."""

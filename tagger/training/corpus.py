@@ -1,7 +1,5 @@
 """All that a trainer learns from."""
 
-import hashlib
-import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -64,10 +62,6 @@ class Corpus:
             self.is_characters,
             bool(self.pretrained or (self.base and self.base.parts.vectors)),
         )
-
-
-def digest(sentences: Sequence[Sentence]) -> str:
-    return hashlib.sha256(json.dumps([(s.tokens, s.tags) for s in sentences]).encode()).hexdigest()
 
 
 def count_words(sentences: Sequence[Sentence]) -> Counter[str]:

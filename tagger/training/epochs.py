@@ -8,8 +8,9 @@ from tagger.config import Config
 from tagger.errors import counted
 from tagger.models.base import Model, Parts
 from tagger.training.checkpoint import Arrays, Checkpoint
-from tagger.training.corpus import Corpus, digest
+from tagger.training.corpus import Corpus
 from tagger.training.fitting import DevScore, Fitted, Job, progress, token_bar
+from tagger.training.holding_out import digest
 from tagger.training.schedule import EarlyStopping, Schedule
 
 _CHOSEN = ("epochs", "patience", "lr", "batch_tokens", "dropout", "swap_mentions")

@@ -3,6 +3,8 @@
 Whole documents are kept apart. Their sentences share names, which would flatter a score.
 """
 
+import hashlib
+import json
 import random
 from collections.abc import Sequence
 from itertools import chain
@@ -46,6 +48,18 @@ def hold_out(
         chosen = _drawn(_spare(singles, sentences, tagset) or singles[-1:], wanted, seed)
     train = [sentence for index, sentence in enumerate(sentences) if index not in chosen]
     return train, [sentences[index] for index in sorted(chosen)]
+
+
+def split_with_digest(
+    sentences: list[Sentence], seed: int, tagset: TagSet, known: str
+) -> tuple[list[Sentence], list[Sentence]] | None:
+    """The split whose dev set has a run's digest. The first release drew it by the sentence."""
+    splits = (hold_out(sentences, seed, tagset, by_document) for by_document in (True, False))
+    return next((split for split in splits if digest(split[1]) == known), None)
+
+
+def digest(sentences: Sequence[Sentence]) -> str:
+    return hashlib.sha256(json.dumps([(s.tokens, s.tags) for s in sentences]).encode()).hexdigest()
 
 
 def _spare(groups: Groups, sentences: list[Sentence], tagset: TagSet) -> Groups:

@@ -97,6 +97,8 @@ def _load_tagged(config: Config, notify: Notify, holds_out: bool) -> Corpus:
     has_teacher = model.kind == "neural" and bool(config.train.teacher)
     request = Request(Want.GOLD, data.read_options, notify=notify, evidence=evidence)
     request = replace(request, context=MOST_CONTEXT if has_teacher else context)
+    if base and isinstance(base.card.tag_column, int):  # it was one of several like columns
+        request = replace(request, landmark=base.card.landmark)
     reader, first = read_labelled(short_name(data.train[0]), request)
     evidence = evidence_landmarks(first, keys)
     request = replace(
@@ -137,7 +139,9 @@ def _load_tagged(config: Config, notify: Notify, holds_out: bool) -> Corpus:
     if unknown:
         settle_partial(train, tagset, notify)
     if not dev and holds_out:
-        train, dev = hold_out(train, config.dev_seed, tagset)
+        # On the data of the model that it goes on from, only that model's dev set is new to it.
+        as_before = base and base.split_of(train, tagset)
+        train, dev = as_before or hold_out(train, config.dev_seed, tagset)
         notify(f"no data.dev, so {_describe_dev(train, dev)}")
         if lost := set(tagset.labels) - labels_in(tags_of(train).counts, scheme):
             notify(
@@ -164,7 +168,7 @@ def _describe_dev(train: list[Sentence], dev: list[Sentence]) -> str:
     if not {sentence.document for sentence in dev if sentence.document}.isdisjoint(
         sentence.document for sentence in train
     ):
-        return f"{served}; there are too few documents to hold out whole ones"
+        return f"{served}, and share their documents with it"
     documents = len(documents_in(dev))
     return (
         f"{served}, in {counted(documents, 'whole document')}" if documents < len(dev) else served

@@ -28,7 +28,8 @@ from tagger.parallel import available_cores
 from tagger.training import distributed
 from tagger.training.adam import RowAdam
 from tagger.training.checkpoint import Arrays
-from tagger.training.corpus import Corpus, digest
+from tagger.training.corpus import Corpus
+from tagger.training.holding_out import digest
 from tagger.training.schedule import SHARDS, Schedule
 from tagger.training.team import Team
 

@@ -14,8 +14,7 @@ from tagger.models.saved_config import saved_config
 from tagger.reading import ReadOptions
 from tagger.scheme_detection import mark_unknown
 from tagger.sentence import Sentence
-from tagger.training.corpus import digest
-from tagger.training.holding_out import hold_out
+from tagger.training.holding_out import digest, split_with_digest
 from tagger.training.partial import settle_partial
 from tagger.training.provenance import checksum
 
@@ -40,28 +39,33 @@ def own_gold(folder: Path, card: Card, request: Request) -> tuple[list[Sentence]
         f.name: value for f in fields(ReadOptions) if (value := getattr(request.options, f.name))
     }
     options = replace(data.read_options, **given)
-    is_held_out = not (data.test or data.dev)
-    if is_held_out and not (folder / model_files.TRAINING_HASHES).exists():
-        options = replace(options, offsets=options.offsets or "characters")  # as that release did
     request = replace(request, options=options)
-    sentences = [s for path in paths for s in read_labelled(relative_name(path), request)[1]]
-    if is_held_out:
-        return _held_out(sentences, config, card, history["dev_sha256"]), options
-    return sentences, options
-
-
-def _held_out(sentences: list[Sentence], config: Config, card: Card, known: str) -> list[Sentence]:
-    """`known` is the digest of the run's dev set. Earlier releases drew it by the sentence."""
-    if mark_unknown(sentences, config.data.unknown_tag, card.tagset.scheme.name):
-        settle_partial(sentences, card.tagset, ignore)
-    for by_document in (True, False):
-        _, dev = hold_out(sentences, config.dev_seed, card.tagset, by_document)
-        if digest(dev) == known:
-            return dev
+    if data.test or data.dev:
+        return _read(paths, request), options
+    sentences = _read(paths, request)
+    if dev := _held_out(sentences, config, card, history["dev_sha256"]):
+        return dev, options
+    # The first release took every span as gold, and its offsets as characters.
+    as_then = replace(options, offsets="characters")
+    request = replace(request, options=as_then, ignores_span_answers=True, notify=ignore)
+    if dev := _held_out(_read(paths, request), config, card, history["dev_sha256"]):
+        places = {(sentence.where(), sentence.position) for sentence in dev}
+        return [s for s in sentences if (s.where(), s.position) in places], options
     raise TaggerError(
         f"{sentences[0].source}: it has changed since training, or is read otherwise, so the "
         "sentences that were held out cannot be told from the rest. Name a file to score on."
     )
+
+
+def _read(paths: Sequence[Path], request: Request) -> list[Sentence]:
+    return [s for path in paths for s in read_labelled(relative_name(path), request)[1]]
+
+
+def _held_out(sentences: list[Sentence], config: Config, card: Card, known: str) -> list[Sentence]:
+    if mark_unknown(sentences, config.data.unknown_tag, card.tagset.scheme.name):
+        settle_partial(sentences, card.tagset, ignore)
+    found = split_with_digest(sentences, config.dev_seed, card.tagset, known)
+    return found[1] if found else []
 
 
 def own_files(folder: Path) -> list[str]:

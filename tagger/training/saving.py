@@ -16,8 +16,9 @@ from tagger.models.neural import with_outside_bias
 from tagger.models.training_hashes import Kind, save_hashes
 from tagger.predictor import Tagger
 from tagger.training.calibration import calibrate
-from tagger.training.corpus import Corpus, digest
+from tagger.training.corpus import Corpus
 from tagger.training.fitting import Fitted
+from tagger.training.holding_out import digest
 from tagger.training.run_folder import RunFolder
 
 _STOPS = [number for number in signal.Signals if number.name in ("SIGINT", "SIGTERM", "SIGHUP")]

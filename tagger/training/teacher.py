@@ -19,8 +19,9 @@ from tagger.predictor import Tagger
 from tagger.sentence import Sentence
 from tagger.tagset import TagSet
 from tagger.training.calibration import compared
-from tagger.training.corpus import Corpus, digest
+from tagger.training.corpus import Corpus
 from tagger.training.fitting import token_bar
+from tagger.training.holding_out import digest
 from tagger.training.kept_scores import Teacher, kept_scores
 from tagger.training.provenance import checksum
 

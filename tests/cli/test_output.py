@@ -58,7 +58,7 @@ def model(own_directory, monkeypatch, ner_model):
     monkeypatch.setenv("TAGGER_MODEL", str(ner_model))
 
 
-@settings(max_examples=400, suppress_health_check=list(HealthCheck))
+@settings(max_examples=600, suppress_health_check=list(HealthCheck))
 @given(
     name=st.sampled_from(list(INPUTS)),
     command=st.sampled_from(COMMANDS),
@@ -210,6 +210,25 @@ def test_sentence_numbers_that_overlap_start_again_after_an_empty_row(run):
         Path(name).write_text("sent,word,tag\n" + "".join(f"{n},Ida,B-PER\n" for n in numbers))
     assert run("predict", "a.csv", "b.csv", "-o", "c.csv").status == 0
     assert json.loads(run("score", "c.csv", "--json").out)["sentences"] == 5
+
+
+@pytest.mark.parametrize("name", ["predict", "convert"])
+def test_a_csv_file_keeps_its_columns_in_a_tsv_file(run, name):
+    Path("a.csv").write_text('sent,word,tag,note\n1,Ida,B-PER,"yes, sure"\n1,left,O,\n')
+    assert run(name, "a.csv", "-o", "b.tsv").status == 0
+    assert Path("b.tsv").read_text().split("\n")[1].split("\t")[:4] == [
+        "1",
+        "Ida",
+        "B-PER",
+        "yes, sure",
+    ]
+    assert "and not its other columns" in run(name, "a.csv", "-o", "b.jsonl").err
+
+
+def test_keeping_tags_keeps_rejected_records(run):
+    Path("a.jsonl").write_text(INPUTS["prodigy.jsonl"].replace('"X"', '"PER"'))
+    assert run("predict", "a.jsonl", "--keep-tags", "-o", "a.jsonl").status == 0
+    assert Path("a.jsonl").read_text().count('"predicted"') == 2
 
 
 def test_a_new_column_hides_none_of_the_users(run):

@@ -15,6 +15,11 @@ from tagger.splitting import Splitter
         ("a.csv", "Satz;Wort;Etikett\n1;Ada;B-PER\n1;geht;O\n2;Bob;B-PER\n2;ruft;O\n", "B-PER"),
         ("a.csv", "phrase,mot,pos\n1,Ada,nom\n1,geht,verbe\n2,Bob,nom\n2,ruft,verbe\n", "nom"),
         ("a.tsv", "Wort\tEtikett\n" + "Ada\tNE\ngeht\tVVFIN\n\n" * 3, "NE"),
+        ("a.csv", "Wort,POS\nAda,PROPN\ngeht,VERB\n", "PROPN"),
+        ("a.csv", "obs,state\nAda,exon\ngeht,intron\n", "exon"),
+        ("a.csv", "0,1\nAda,B-PER\ngeht,O\n", "B-PER"),
+        ("a.csv", "token,text,label\n0,Ada,B-PER\n1,geht,O\n", "B-PER"),
+        ("a.tsv", "id\tword\ttag\n0\tAda\tB-PER\n0\tgeht\tO\n1\tBob\tB-PER\n1\truft\tO\n", "B-PER"),
         ("a.tsv", "Wort\tEtikett\nAda\tB-PER\ngeht\tO\n", "B-PER"),
     ],
 )

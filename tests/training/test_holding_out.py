@@ -2,11 +2,13 @@
 
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from tagger.config import load_config
+from tagger.formats import read_labelled
 from tagger.training import loading
 from tagger.training.holding_out import folds_of, hold_out
 from tagger.training.loading import load_corpus
@@ -63,7 +65,7 @@ def test_no_document_is_on_both_sides(run, name):
 def test_one_document_is_cut_by_the_sentence():
     notes = []
     corpus = load_corpus(config_for("a.conll", "-DOCSTART-\tO\n\n" + as_columns("")), notes.append)
-    assert len(corpus.dev) == 16 and "too few documents" in notes[-1]
+    assert len(corpus.dev) == 16 and "share their documents" in notes[-1]
 
 
 def test_a_dev_set_that_was_drawn_by_the_sentence_is_found_again(run, monkeypatch):
@@ -74,6 +76,39 @@ def test_a_dev_set_that_was_drawn_by_the_sentence_is_found_again(run, monkeypatc
     metrics = json.loads(Path("run/metrics.json").read_text())
     assert json.loads(run("eval", "--json").out) == metrics["dev"]
     assert metrics["dev"]["sentences"] == 16
+    assert run("train", "c.yaml", "--set=train.init_from=run", "--set=output=next").status == 0
+    then, now = (json.loads(Path(name, "history.json").read_text()) for name in ("run", "next"))
+    assert now["dev_sha256"] == then["dev_sha256"]
+
+
+def test_the_dev_set_of_a_run_that_misread_its_spans_is_found_and_read_rightly(run, monkeypatch):
+    spans = [{"start": 3, "end": 6, "label": "PER"}, {"start": 12, "end": 16, "label": "LOC"}]
+    spans[1]["answer"] = "reject"
+    records = (
+        {"text": f"😀 Ida left Oslo at {n}", "spans": spans, "_view_id": "ner_manual"}
+        for n in range(40)
+    )
+    config_for("a.jsonl", "\n".join(map(json.dumps, records)))
+
+    def as_the_first_release(path, request):
+        options = replace(request.options, offsets="characters")
+        return read_labelled(path, replace(request, options=options, ignores_span_answers=True))
+
+    with monkeypatch.context() as patch:
+        patch.setattr(loading, "read_labelled", as_the_first_release)
+        assert run("train", "c.yaml").status == 0
+    report = json.loads(run("eval", "--json").out)
+    assert report["sentences"] == 4 and report["per_label"]["PER"]["support"] == 4
+    assert report["per_label"].get("LOC", {}).get("support", 0) == 0
+
+
+def test_a_run_remembers_which_of_two_gold_columns_it_took(run):
+    config_for("a.conll", "Oslo\tB-LOC\tO\nof\tI-LOC\tO\nNorway\tI-LOC\tB-LOC\n\n" * 20)
+    assert run("train", "c.yaml", "--set=data.tag_column=3").status == 0
+    saved = Path("run/config.yaml")
+    saved.write_text(saved.read_text().replace("  tag_column: 3\n", ""))  # as the first release did
+    assert "tags in column 3" in run("train", saved).err
+    assert "tags in column 3" in run("train", "c.yaml", "--set=train.init_from=run", "--force").err
 
 
 def test_files_with_different_labels(run):

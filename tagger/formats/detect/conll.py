@@ -33,7 +33,8 @@ def conll_layout(sample: Sample, request: Request) -> ConllLayout:
     if not sentences:
         return ConllLayout(dialect=dialect)
     is_declared = request.options.format or request.options.token_column
-    if not is_declared and dialect.separator == " " and _is_a_line_of_prose(sentences):
+    is_one_line = dialect.separator == " " and sum(map(len, sentences)) == 1
+    if is_one_line and not is_declared and has_several_words(sentences[0][0]):
         as_prose = ", which holds no tags" if request.want.needs_tags else " (--from text)"
         raise sample.error(
             f"its one line looks like prose{as_prose}. If it is a token and its columns, say so "
@@ -85,9 +86,7 @@ def _dialect(lines: list[str], request: Request) -> Dialect:
     return replace(dialect, labels=tuple(labels))
 
 
-def _is_a_line_of_prose(sentences: list[list[list[str]]]) -> bool:
-    """A row has a word, and perhaps its lemma, among tags and numbers."""
-    if len(sentences) > 1 or len(sentences[0]) > 1:
-        return False
-    words = [cell for cell in sentences[0][0] if cell != cell.upper() and not looks_prefixed(cell)]
+def has_several_words(cells: Sequence[str]) -> bool:
+    """A row has one word, and perhaps its lemma, among tags and numbers."""
+    words = [cell for cell in cells if cell != cell.upper() and not looks_prefixed(cell)]
     return len({word[:2].lower() for word in words}) > 1

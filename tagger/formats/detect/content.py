@@ -137,4 +137,10 @@ def holds_sentences(column: Column) -> bool:
 
 def holds_texts(column: Column) -> bool:
     """Whole sentences, or mostly phrases. Even in Vietnamese, most tokens hold no space."""
-    return (len(column.cells) > 1 and share(column, is_phrase) > 0.5) or holds_sentences(column)
+    has_phrases = len(column.cells) > 1 and share(column, is_phrase) > 0.5
+    return (has_phrases and not has_lone_marks(column)) or holds_sentences(column)
+
+
+def has_lone_marks(column: Column) -> bool:
+    """Punctuation stands alone only in text that was cut into tokens."""
+    return share(column, lambda cell: cell in ".,。，") > 0.02

@@ -6,7 +6,7 @@ from tagger.formats import unsupported
 from tagger.formats.column import Column, Likeness, columns_of, landmark_column, looks_prefixed
 from tagger.formats.conll_lines import COLUMN_NAMES, is_document_mark, outline, sample_rows
 from tagger.formats.conllu_fields import NAMES
-from tagger.formats.detect.conll import usual_dialect
+from tagger.formats.detect.conll import has_several_words, usual_dialect
 from tagger.formats.detect.content import (
     holds_foreign_notation,
     holds_sentences,
@@ -115,6 +115,8 @@ def _is_sheet_without_header(lines: list[str]) -> bool:
         return True
     if 2 * sum(len(row) == 1 and bool(_SHEET_ROW.fullmatch(row[0])) for row in rows) > len(rows):
         return True
+    if is_header(rows[0], rows[1:], ReadOptions()):
+        rows = rows[1:]
     is_numbered = all(len(row) > 2 and row[0].isdecimal() for row in rows)
     has_breaks = any(map(is_blank, lines[: len(rows)]))
     has_several = len({row[0] for row in rows}) > 1
@@ -134,9 +136,7 @@ def _columns_or_prose(lines: list[str], request: Request) -> Format | None:
     evenness = len(rows) / total  # the share of the lines that have the usual width
     has_tabs = dialect.separator == "\t" and dialect.width > 1
     if total == 1:
-        # Only a tab, or the blank line that ends a sentence, can make a row of one line.
-        is_row = (has_tabs or is_blank(lines[-1])) and all(map(shows_tags, columns[1:]))
-        return "conll" if is_row and not _is_phrase(rows[0][0], request) else "text"
+        return "conll" if _is_one_row(columns, has_tabs, is_blank(lines[-1]), request) else "text"
     if dialect.width == 1:
         return _lone_words(columns[0], request) if evenness >= _ALMOST_ALL else "text"
     if len(rows) < 2 or evenness < 0.5:
@@ -147,6 +147,17 @@ def _columns_or_prose(lines: list[str], request: Request) -> Format | None:
     if has_tabs:  # an identifier, a tab and a whole sentence is prose
         return "text" if any(map(holds_sentences, columns)) and not has_header else "conll"
     return _even_lines(columns, has_header) if evenness >= _MOST else "text"
+
+
+def _is_one_row(columns: list[Column], has_tabs: bool, is_closed: bool, request: Request) -> bool:
+    """Only tabs, or the blank line that closes a sentence, can make a row of a single line."""
+    cells = [column.cells[0] for column in columns]
+    if any(_is_phrase(cell, request) for cell in cells if " " in cell or len(cells) == 1):
+        return False
+    if has_tabs:
+        return is_closed or any(map(shows_tags, columns))
+    is_tagged = shows_tags(columns[-1]) and not has_several_words(cells)
+    return is_closed and (len(columns) == 1 or is_tagged)
 
 
 def _lone_words(column: Column, request: Request) -> Format | None:

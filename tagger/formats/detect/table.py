@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from tagger.formats.column import Column, Rows, columns_of, looks_prefixed
-from tagger.formats.detect.content import shows_tags
+from tagger.formats.detect.content import holds_pos_tags, shows_tags
 from tagger.formats.detect.evidence import find_evidence
 from tagger.formats.detect.tag_column import tag_columns
 from tagger.formats.detect.token_column import token_column
@@ -72,16 +72,29 @@ def is_header(row: Sequence[str], later: Rows, options: ReadOptions) -> bool:
     if len(titles) > (0 if has_token else 1):
         return True
     later = [other for other in later if len(other) == len(row)]
+    if len(row) > 1 and names == list(map(str, range(len(row)))):  # a data frame without names
+        return bool(later) and not any(c.is_numeric for c in columns_of([later], None)[:2])
     if not later or not (titles or has_token or all(map(str.isalpha, names))):
         return False
     # Names in any language will do, if one of them cannot be one of the cells below it.
     columns = columns_of([later], None)
-    if titles and columns[titles[0]].has_spans:
+    if titles and _names_its_tags(row, columns[titles[0]]):
         return True
     return any(
         name.isalpha() and name not in TOKEN_NAMES and _is_title(cell, column)
         for name, cell, column in zip(names, row, columns, strict=True)
     )
+
+
+def _names_its_tags(row: Sequence[str], column: Column) -> bool:
+    """Whether a name such as "POS" stands above tags. In Penn's set and in STTS, some are tags."""
+    name = row[column.index]
+    if column.has_spans:
+        return True
+    if name in column.counts or not all(cell[:1].isalpha() for cell in row):
+        return False
+    has_repeats = len(column.counts) < len(column.cells)
+    return holds_pos_tags(column) or (has_repeats and not name.isupper())
 
 
 def _is_title(cell: str, column: Column) -> bool:

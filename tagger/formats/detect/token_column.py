@@ -8,6 +8,7 @@ from tagger.formats.column import Column, Likeness, landmark_column
 from tagger.formats.detect.content import (
     could_be_tags,
     echoes,
+    has_lone_marks,
     holds_foreign_notation,
     holds_lists,
     holds_pos_tags,
@@ -34,7 +35,7 @@ def token_column(where: str, columns: Sequence[Column], request: Request) -> Col
     has_tags = options.tag_column is not None or any(map(shows_tags, columns))
     if options.token_column is not None:
         tokens = find(where, columns, options.token_column)
-        if not has_tags and holds_texts(tokens):
+        if _has_many_sentences(tokens) or (holds_texts(tokens) and not has_tags):
             raise table_of_texts(where, tokens)
         return tokens
     # In a file of predictions, the number of the gold file's tag column means nothing.
@@ -43,13 +44,14 @@ def token_column(where: str, columns: Sequence[Column], request: Request) -> Col
     free = [column for column in columns if column not in taken]
     if not free:
         raise TaggerError(f"{where}: the tag column is the only one. Each row needs a token too.")
-    if by_name := named(free, TOKEN_NAMES):
+    by_name = [c for c in named(free, TOKEN_NAMES) if len(free) < 3 or not c.is_index]
+    if by_name:
         tokens = min(by_name, key=holds_texts)
     elif not has_tags and (texts := next(filter(_has_a_text_in_each_row, free), None)):
         raise table_of_texts(where, texts)
     else:
         tokens = likeliest_tokens(free, request)
-    if plain_name(tokens.name) != "token":
+    if plain_name(tokens.name) != "token" or _has_many_sentences(tokens):
         require_single_tokens(where, tokens, has_tags)
     if not (by_name or has_tags):
         _require_no_rival(where, tokens, free, request)
@@ -76,6 +78,8 @@ def _is_wordier(column: Column, first: Column) -> bool:
     values, first_values = len(column.counts), len(first.counts)
     if column.is_numeric or holds_positions(column) or echoes(column, first):
         return False
+    if column.is_coded and is_small_set(column):
+        return False
     if first.is_coded and not column.is_coded:
         return values >= min(first_values, _MANY_WORDS)
     return values >= 2 * first_values > 2
@@ -96,8 +100,12 @@ def _require_no_rival(
         return
     if request.want in (Want.BOTH, Want.PREDICTED) or any(map(holds_foreign_notation, others)):
         return
-    if is_small_set(tokens):  # as small as a tag set, so any column before it could be the tokens
-        rivals = [column for column in others if column.index < tokens.index]
+    earlier = [column for column in others if column.index < tokens.index]
+    # Values that repeat as much as tags do leave any column before them in question.
+    if is_small_set(tokens) or (
+        earlier and len(tokens.counts) <= min(len(tokens.cells) / 2, _MANY_WORDS)
+    ):
+        rivals = earlier
     elif any(could_be_tags(c, tokens) for c in others) or is_tag_by_position(others, tokens):
         return
     else:
@@ -117,6 +125,11 @@ def _has_a_text_in_each_row(column: Column) -> bool:
     return has_phrases or holds_sentences(column)
 
 
+def _has_many_sentences(column: Column) -> bool:
+    """Neither a flag nor a header makes tokens of these."""
+    return len(column.counts) > 2 and holds_sentences(column) and not has_lone_marks(column)
+
+
 def holds_single_tokens(column: Column) -> bool:
     return not (_holds_tagged_tokens(column) or holds_texts(column))
 
@@ -130,7 +143,8 @@ def require_single_tokens(where: str, column: Column, has_tags: bool) -> None:
         )
     if holds_texts(column):
         error = table_of_texts(where, column)
-        raise TaggerError(f"{error} {otherwise}") if has_tags else error
+        could_be_meant = has_tags and not _has_many_sentences(column)
+        raise TaggerError(f"{error} {otherwise}") if could_be_meant else error
 
 
 def table_of_texts(where: str, column: Column) -> TaggerError:
