@@ -281,6 +281,7 @@ def as_advised(read, text):
         "Ada left Oslo[1] today.\nJon came home again.\n",
         "Ada Moen (PhD)\nJon Aas (MD)\nIda Berg (CEO)\n",
         "Acute B-ALL\nRelapsed B-ALL\n",
+        "Vitamin B\nPlan B\nType O\n",
         "Gary IN\nAnnapolis MD\n",
         "我爱北京\n你好\n下雨了\n",
     ],

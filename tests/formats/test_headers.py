@@ -17,6 +17,7 @@ from tagger.splitting import Splitter
         ("a.tsv", "Wort\tEtikett\n" + "Ada\tNE\ngeht\tVVFIN\n\n" * 3, "NE"),
         ("a.csv", "Wort,POS\nAda,PROPN\ngeht,VERB\n", "PROPN"),
         ("a.csv", "obs,state\nAda,exon\ngeht,intron\n", "exon"),
+        ("a.csv", "mot,étiquette\nAda,PROPN\ngeht,VERB\n", "PROPN"),
         ("a.csv", "0,1\nAda,B-PER\ngeht,O\n", "B-PER"),
         ("a.csv", "token,text,label\n0,Ada,B-PER\n1,geht,O\n", "B-PER"),
         ("a.tsv", "id\tword\ttag\n0\tAda\tB-PER\n0\tgeht\tO\n1\tBob\tB-PER\n1\truft\tO\n", "B-PER"),

@@ -191,8 +191,12 @@ def _even_lines(columns: list[Column], has_header: bool) -> Format | None:
 def _holds_tags(column: Column, request: Request) -> bool:
     if request.landmark and set(column.counts) <= set(landmark_column(request.landmark).counts):
         return True
-    is_one_word = len(column.counts) == 1 and "O" not in column.counts  # such as "B-ALL"
-    return (shows_tags(column) and not is_one_word) or holds_foreign_notation(column)
+    values = column.counts.keys() - {"O"}
+    is_one_word = len(column.counts) == len(values) == 1  # such as "B-ALL"
+    are_letters = len(column.sentences) == 1 and {len(value) for value in values} == {1}  # "Plan B"
+    return (shows_tags(column) and not (is_one_word or are_letters)) or holds_foreign_notation(
+        column
+    )
 
 
 def _is_phrase(cell: str, request: Request) -> bool:

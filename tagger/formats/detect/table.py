@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from tagger.formats.column import Column, Rows, columns_of, looks_prefixed
-from tagger.formats.detect.content import holds_pos_tags, shows_tags
+from tagger.formats.detect.content import holds_pos_tags, is_small_set, shows_tags
 from tagger.formats.detect.evidence import find_evidence
 from tagger.formats.detect.tag_column import tag_columns
 from tagger.formats.detect.token_column import token_column
@@ -104,6 +104,7 @@ def _is_title(cell: str, column: Column) -> bool:
         is_mistyped = any(label in plain_name(cell) for label in labels if len(label) > 1)
         return not (cell in OUTSIDE or cell.isupper() or is_mistyped)
     if column.index == 0:
-        return column.is_numeric and len(column.cells) > 1
-    is_labels = column.is_coded and 3 * len(column.counts) <= len(column.cells)
+        are_letters = is_small_set(column) and all(len(other) == 1 for other in column.counts)
+        return (column.is_numeric and len(column.cells) > 1) or (are_letters and len(cell) > 1)
+    is_labels = holds_pos_tags(column) or (column.is_coded and is_small_set(column))
     return is_labels and cell.upper() not in column.counts and not cell.isupper()
