@@ -55,6 +55,8 @@ def test_a_new_scheme_changes_only_the_tags(run, save, kind):
     ("text", "expected"),
     [
         ("word NN\nlabel NN\n", [["word/NN", "label/NN"]]),
+        ("Read\tVERB\tNoSpace\n" + "it\tPRON\t_\n" * 3, [["Read/VERB", *["it/PRON"] * 3]]),
+        ("1\t1\ta\tO\n1\t1\tb\tO\n1\t2\tc\tO\n1\t2\td\tO\n", [["a/O", "b/O"], ["c/O", "d/O"]]),
         ("text O\nIda B-PER\n", [["text/O", "Ida/B-PER"]]),
         ("NNP\tIda\nVBD\tleft\n", [["Ida/NNP", "left/VBD"]]),
         ("id\ttoken\n1\tIda\n2\tleft\n", [["Ida", "left"]]),

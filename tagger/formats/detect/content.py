@@ -52,9 +52,13 @@ def _shows_spans(column: Column) -> bool:
     return has_outside or has_two_prefixes_for_a_label or any(map(str.isupper, labels))
 
 
+def is_pos_tag(cell: str) -> bool:
+    return cell in _POS_TAGS or FEATURES.fullmatch(cell) is not None
+
+
 def holds_pos_tags(column: Column) -> bool:
     """Those of Universal Dependencies or the Penn Treebank, where a mark is its own tag."""
-    known = share(column, lambda cell: cell in _POS_TAGS or FEATURES.fullmatch(cell))
+    known = share(column, is_pos_tag)
     marks = share(column, lambda cell: not any(map(str.isalnum, cell)))
     is_evident = known > 0 and not column.counts.keys() <= _ALSO_WORDS
     return is_evident and known + marks >= 0.9

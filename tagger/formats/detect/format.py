@@ -117,10 +117,15 @@ def _is_sheet_without_header(lines: list[str]) -> bool:
         return True
     if is_header(rows[0], rows[1:], ReadOptions()):
         rows = rows[1:]
-    is_numbered = all(len(row) > 2 and row[0].isdecimal() for row in rows)
-    has_breaks = any(map(is_blank, lines[: len(rows)]))
-    has_several = len({row[0] for row in rows}) > 1
-    return is_numbered and not has_breaks and has_several and groups_rows(rows, 0)
+    if any(map(is_blank, lines[: len(rows)])):
+        return False
+    # The numbers are those of the sentences, or of the documents and their sentences.
+    return any(
+        all(len(row) > keys + 1 and "".join(row[:keys]).isdecimal() for row in rows)
+        and len({tuple(row[:keys]) for row in rows}) > 1
+        and groups_rows(rows, *range(keys))
+        for keys in (1, 2)
+    )
 
 
 def _columns_or_prose(lines: list[str], request: Request) -> Format | None:

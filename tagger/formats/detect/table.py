@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from tagger.formats.column import Column, Rows, columns_of, looks_prefixed
-from tagger.formats.detect.content import holds_pos_tags, is_small_set, shows_tags
+from tagger.formats.detect.content import holds_pos_tags, is_pos_tag, is_small_set, shows_tags
 from tagger.formats.detect.evidence import find_evidence
 from tagger.formats.detect.tag_column import tag_columns
 from tagger.formats.detect.token_column import token_column
@@ -80,6 +80,8 @@ def is_header(row: Sequence[str], later: Rows, options: ReadOptions) -> bool:
     columns = columns_of([later], None)
     if titles and _names_its_tags(row, columns[titles[0]]):
         return True
+    if any(cell != "POS" and is_pos_tag(cell) for cell in row):
+        return False
     return any(
         name.isalpha() and name not in TOKEN_NAMES and _is_title(cell, column)
         for name, cell, column in zip(names, row, columns, strict=True)
@@ -98,6 +100,8 @@ def _names_its_tags(row: Sequence[str], column: Column) -> bool:
 
 
 def _is_title(cell: str, column: Column) -> bool:
+    if column.is_empty:
+        return False
     if column.has_spans and any(map(is_typed, column.counts)):
         # "Per" or "PER-B" above "B-PER" is a mistyped tag, and is refused as one.
         labels = [plain_name(label) for label in column.labels if label]
