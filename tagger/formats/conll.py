@@ -48,7 +48,7 @@ class ConllReader(TableReader):
             )
             if whole.evidence:
                 sentences[-1].evidence = [cells[a:b] for cells in whole.evidence]
-        self._hold_to_layout(sentences, column)
+        self._hold_to_layout(sentences, tokens, column)
         if self.request.needs_documents:
             self._note_documents(lines, shape, numbers, column)
         return ConllBlock(

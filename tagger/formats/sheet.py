@@ -110,7 +110,8 @@ class SheetReader(TableReader):
         return self._as_sentence(partial(self._column, rows), [row.line for row in rows])
 
     def _checked(self, block: SheetBlock) -> SheetBlock:
-        self._hold_to_layout(block.sentences, partial(self._column, block.token_rows))
+        tokens = list(chain.from_iterable(sentence.tokens for sentence in block.sentences))
+        self._hold_to_layout(block.sentences, tokens, partial(self._column, block.token_rows))
         return block
 
     def _column(self, rows: list[Row], index: int) -> list[str]:

@@ -1,6 +1,6 @@
 """What the readers and writers of column files and CSV share."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate, pairwise
 
 from tagger.errors import quote
@@ -41,19 +41,18 @@ class TableReader(Reader):
                 self.request.on_bad_row(self.source.error(line, message))
         return cells
 
-    def _hold_to_layout(self, sentences: Sequence[Sentence], column: Cells) -> None:
-        """`column` gives the cells of all these sentences."""
-        layout = self.layout
-        bounds = list(pairwise(accumulate((len(s.tokens) for s in sentences), initial=0)))
+    def _hold_to_layout(
+        self, sentences: Sequence[Sentence], tokens: list[str], column: Cells
+    ) -> None:
+        """`tokens` and `column` give the cells of all these sentences."""
+        layout, evident = self.layout, self.layout.evident_tags
         if layout.token_number is not None:
-            numbers = column(layout.token_number)
-            for sentence, (low, high) in zip(sentences, bounds, strict=True):
-                self._require_one_sentence(numbers[low:high], sentence)
-        if layout.evident_tags:
-            cells, seen = column(layout.evident_tags.column), layout.evident_tags.seen
-            for sentence, (low, high) in zip(sentences, bounds, strict=True):
-                if cells[high - 1] not in seen and not seen.isdisjoint(sentence.tokens):
-                    self._require_same_order(cells[low:high], seen, sentence)
+            for sentence, numbers in _by_sentence(sentences, column(layout.token_number)):
+                self._require_one_sentence(numbers, sentence)
+        if evident and not evident.seen.isdisjoint(tokens):
+            for sentence, cells in _by_sentence(sentences, column(evident.column)):
+                if cells[-1] not in evident.seen:
+                    self._require_same_order(cells, evident.seen, sentence)
 
     def _require_one_sentence(self, numbers: list[str], sentence: Sentence) -> None:
         if numbers[0] in ("0", "1") and numbers.count(numbers[0]) > 1:
@@ -78,6 +77,13 @@ class TableReader(Reader):
                 "columns in the order that they have at the start of the file."
             )
             self.request.on_bad_row(self.source.error(sentence.line(), message))
+
+
+def _by_sentence(
+    sentences: Sequence[Sentence], cells: list[str]
+) -> Iterator[tuple[Sentence, list[str]]]:
+    bounds = pairwise(accumulate((len(sentence.tokens) for sentence in sentences), initial=0))
+    return zip(sentences, (cells[low:high] for low, high in bounds), strict=True)
 
 
 def require_table_cells(
