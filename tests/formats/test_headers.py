@@ -53,3 +53,17 @@ def test_short_lines_for_a_model_of_characters(text, format):
     Path("a.txt").write_text(text, "utf-8")
     request = Request(Want.GOLD_IF_ANY, splitter=Splitter(characters=True))
     assert open_corpus("a.txt", request).layout.format == format
+
+
+@pytest.mark.parametrize("word", ["State", "Class", "label", "Tag", "Sentence", "word"])
+@pytest.mark.parametrize(
+    ("first", "rest"),
+    [
+        ("{word}\tNNP", "of\tIN\nart\tNN\nof\tIN"),
+        ("{word}\tnoun", "of\tadp\nart\tnoun\nof\tadp"),
+        ("Its\t{word}\tNNP", "of\tof\tIN\nart\tart\tNN\nof\tof\tIN"),
+    ],
+)
+def test_a_first_word_that_could_name_a_column_is_a_token(read, word, first, rest):
+    (sentence,) = read("a.conll", f"{first.format(word=word)}\n{rest}\n")
+    assert len(sentence) == 4

@@ -78,10 +78,12 @@ def is_header(row: Sequence[str], later: Rows, options: ReadOptions) -> bool:
         return False
     # Names in any language will do, if one of them cannot be one of the cells below it.
     columns = columns_of([later], None)
-    if titles and _names_its_tags(row, columns[titles[0]]):
+    if titles and columns[titles[0]].has_spans:
         return True
     if any(cell != "POS" and is_pos_tag(cell) for cell in row):
         return False
+    if titles and _names_its_tags(row, columns[titles[0]]):
+        return True
     return any(
         name.isalpha() and name not in TOKEN_NAMES and _is_title(cell, column)
         for name, cell, column in zip(names, row, columns, strict=True)
@@ -89,14 +91,12 @@ def is_header(row: Sequence[str], later: Rows, options: ReadOptions) -> bool:
 
 
 def _names_its_tags(row: Sequence[str], column: Column) -> bool:
-    """Whether a name such as "POS" stands above tags. In Penn's set and in STTS, some are tags."""
+    """Whether a name such as "POS" stands above plain tags. It can be a word or a tag itself."""
     name = row[column.index]
-    if column.has_spans:
-        return True
     if name in column.counts or not all(cell[:1].isalpha() for cell in row):
         return False
-    has_repeats = len(column.counts) < len(column.cells)
-    return holds_pos_tags(column) or (has_repeats and not name.isupper())
+    is_tag_set = column.index > 0 and is_small_set(column)
+    return holds_pos_tags(column) or (is_tag_set and not name.isupper())
 
 
 def _is_title(cell: str, column: Column) -> bool:
