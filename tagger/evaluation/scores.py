@@ -177,11 +177,13 @@ class Comparison:
         return _rates(len(wanted & found), len(found), len(wanted)) | {"support": len(wanted)}
 
     def _tokens_by_novelty(self, training: Container[str], is_seen: bool) -> Report:
-        tokens = chain.from_iterable(sentence.tokens for sentence in self.sentences)
+        tokens = list(chain.from_iterable(sentence.tokens for sentence in self.sentences))
+        # Each word is looked up once, since that may mean hashing it.
+        words = {word for word in set(tokens) if (word in training) is is_seen}
         hits = [
             gold == guess
             for token, (gold, guess) in zip(tokens, self._token_pairs(), strict=True)
-            if (token in training) is is_seen and gold != UNKNOWN
+            if token in words and gold != UNKNOWN
         ]
         return {"tokens": len(hits), "accuracy": sum(hits) / len(hits) if hits else None}
 
