@@ -9,7 +9,7 @@ from tagger.formats import WRITERS, Block, EditableBlock, Reader, Writer
 from tagger.formats.cells import with_tabs
 from tagger.formats.column import landmark_of
 from tagger.formats.sheet_output import SheetBlock
-from tagger.reading import SUFFIXES, Format, Target, suffix_of
+from tagger.reading import HTML_SUFFIXES, SUFFIXES, UNTAGGED, Format, Target, suffix_of
 from tagger.scheme_detection import (
     Fault,
     check_tags,
@@ -21,7 +21,6 @@ from tagger.schemes import OUTSIDE, UNKNOWN_MARK, Scheme, SchemeName, with_conta
 from tagger.sentence import Sentence
 
 _EVIDENCE_TOKENS = 20_000
-_UNTAGGED = ("text", "tokens")
 
 
 def respell(sentence: Sentence, tags: list[str], source: Scheme, target: Scheme) -> list[str]:
@@ -51,10 +50,10 @@ def require_convertible(where: str, source: Scheme, target: SchemeName) -> None:
 def target_of(to: Target | None, output: Output, reader: Reader | None = None) -> Target | None:
     """The format that `--to` names, else the one that the output's suffix does."""
     suffix = suffix_of(output.path)
-    if to or suffix in (".html", ".htm"):
+    if to or suffix in HTML_SUFFIXES:
         return to or "html"
     # People give one suffix to several formats: a .tsv that is read as CSV stays CSV in a .tsv.
-    if reader and reader.source.suffix == suffix and reader.layout.format not in _UNTAGGED:
+    if reader and reader.source.suffix == suffix and reader.layout.format not in UNTAGGED:
         return None
     if reader and reader.layout.format == "csv" and suffix == ".tsv":
         return None  # it stays a table with all its columns: see `in_dialect`
@@ -76,7 +75,7 @@ class LossNotes:
         self._noted: set[str] = set()
 
     def add(self, block: Block, source: Format, target: Target) -> None:
-        if source in _UNTAGGED or target in (*_UNTAGGED, "html", source) or not block.sentences:
+        if source in UNTAGGED or target in (*UNTAGGED, "html", source) or not block.sentences:
             return
         name = block.sentences[0].source
         if name not in self._noted and (more := block.other_content()):
@@ -88,7 +87,7 @@ def lost_in(target: Target, block: Block) -> str | None:
     """What of the block is lost when its sentences are written in another format."""
     if target == "html":
         return "its format"
-    if target in _UNTAGGED and any(sentence.tags for sentence in block.sentences):
+    if target in UNTAGGED and any(sentence.tags for sentence in block.sentences):
         return "its tags"
     if any(sentence.text is not None for sentence in block.sentences):
         return "its lines and their spacing"
@@ -101,7 +100,7 @@ def convert(
     """The file in another format or scheme. Within one format, all else stays as it came."""
     name, layout = reader.source.name, reader.layout
     target = target_of(to, output, reader) or layout.format
-    if layout.unread_prediction and target not in (*_UNTAGGED, layout.format):
+    if layout.unread_prediction and target not in (*UNTAGGED, layout.format):
         raise TaggerError(
             f"{name}: its only tags are predictions, which do not pass for gold unasked. To "
             f"convert them, give --tag-column {printable(str(layout.unread_prediction))}."

@@ -14,7 +14,7 @@ from tagger.formats import WRITERS, Block, EditableBlock, Want, Writer, Written,
 from tagger.formats.joining import Table
 from tagger.parallel import map_in_order
 from tagger.predictor import Tagger
-from tagger.reading import Format, ReadOptions, Target
+from tagger.reading import UNTAGGED, Format, ReadOptions, Target
 from tagger.reports.highlight import highlighted
 from tagger.schemes import UNKNOWN, UNKNOWN_MARK
 from tagger.sentence import EXTRA_COLUMNS, Prediction, Sentence
@@ -79,7 +79,7 @@ class Pipeline:
         if job.source == job.target and isinstance(block, EditableBlock):
             return block.with_predictions(predictions, self.extras)
         text = "".join(map(writer.write, block.sentences, predictions))
-        keeps_lines = job.source in _ANSWERS and job.target == "jsonl"
+        keeps_lines = job.source in UNTAGGED and job.target == "jsonl"
         return Written(text, None if keeps_lines else lost_in(job.target, block))
 
     def _jobs(self, paths: Sequence[str]) -> Iterator[Job]:
@@ -94,7 +94,7 @@ class Pipeline:
             reader = open_corpus(path, request)
             source = reader.layout.format
             target = target_of(self.to, self.output, reader) or _ANSWERS.get(source, source)
-            if target in _ANSWERS:
+            if target in UNTAGGED:
                 raise TaggerError(
                     f"{printable(self.output.path)}: {target} holds no tags. Name a .conll or a "
                     ".jsonl file, or choose a format with --to."

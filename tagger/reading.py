@@ -12,6 +12,8 @@ Target = Format | Literal["html"]  # what can be written
 ColumnKey = int | str  # a number from 1, or a name
 Offsets = Literal["characters", "utf16"]  # what the offsets of character spans count
 
+UNTAGGED: tuple[Format, ...] = ("text", "tokens")  # the formats that hold no tags
+HTML_SUFFIXES = (".html", ".htm")
 _COLUMN_SUFFIXES = (".conll", ".tsv", ".iob", ".iob2", ".bio", ".bioes", ".iobes", ".bmes")
 SUFFIXES: dict[str, Format] = {
     **dict.fromkeys(_COLUMN_SUFFIXES, "conll"),

@@ -202,6 +202,11 @@ def _read_bare(tag: str) -> tuple[bool, bool, str]:
     return True, True, tag
 
 
+def typed_spans(tags: Iterable[str]) -> list[Span]:
+    """Of tags in any scheme with prefixes. All that lacks a prefix or a label is outside."""
+    return Scheme("iob2").spans([tag if is_typed(tag) else "O" for tag in tags])
+
+
 def prefixes_of(span: Span, tags: Sequence[str]) -> str:
     return "".join([tag[0] for tag in tags[span.start : span.end]]).upper()
 

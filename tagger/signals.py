@@ -11,14 +11,15 @@ import sys
 from types import FrameType
 from typing import Any, NoReturn
 
+STOPS = [number for number in signal.Signals if number.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+
 _UNINTERRUPTIBLE = ("importlib", "_frozen_importlib", "numba", "llvmlite")
 
 
 def handle_stops() -> None:
     """For the command's own process. A signal that it was told to ignore stays ignored."""
-    for number in signal.Signals:
-        is_stop = number.name in ("SIGINT", "SIGTERM", "SIGHUP")
-        if is_stop and signal.getsignal(number) != signal.SIG_IGN:
+    for number in STOPS:
+        if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, _stop)
     sys.unraisablehook = _raise_lost_stop
 

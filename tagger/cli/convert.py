@@ -5,7 +5,7 @@ import typer
 from tagger.cli import options
 from tagger.cli.console import emit, note, note_if_typing
 from tagger.files.output import Output
-from tagger.reading import ReadOptions
+from tagger.reading import UNTAGGED, ReadOptions
 
 
 @options.reads_corpus()
@@ -29,7 +29,7 @@ def command(
         raise typer.BadParameter("say what to change with --to FORMAT or --scheme SCHEME")
     note_if_typing([file])
     want = Want.GOLD if to_scheme else Want.GOLD_IF_ANY
-    if target in ("text", "tokens") and not (to_scheme or place.replaces(file)):
+    if target in UNTAGGED and not (to_scheme or place.replaces(file)):
         want = Want.TOKENS
     reader = open_corpus(file, Request(want, reading, notify=note))
     emit(convert(reader, to, to_scheme, place, note), place)

@@ -23,9 +23,10 @@ def command(
     from tagger.inspection import inspect_model
     from tagger.predictor import Tagger
     from tagger.reports.model import model_report
-    from tagger.training.own_data import own_files
 
     if output:
+        from tagger.training.own_data import own_files
+
         place.spare(own_files(folder))
     facts = inspect_model(folder, Tagger.load(folder), top)
     emit([as_json(facts) if json else model_report(facts)], place)

@@ -10,7 +10,7 @@ from tagger.cli.console import emit, note, note_if_typing
 from tagger.errors import TaggerError
 from tagger.files.output import Output
 from tagger.last_run import find_model
-from tagger.reading import ReadOptions
+from tagger.reading import UNTAGGED, ReadOptions
 
 
 @options.reads_corpus(unknown_tag=options.UnknownTag)
@@ -52,7 +52,7 @@ def command(
     threads: options.Threads = None,
 ) -> None:
     """Tag files or raw text, and answer in the same format."""
-    if to in ("text", "tokens") and not least_certain:
+    if to in UNTAGGED and not least_certain:
         raise typer.BadParameter(f"{to} holds no tags; try conll or jsonl", param_hint="--to")
     files = files or ["-"]
     if files == ["-"] and os.isatty(0) and reading.format is None:

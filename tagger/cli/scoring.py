@@ -9,7 +9,7 @@ import typer
 from tagger.cli.console import as_json, emit
 from tagger.errors import TaggerError
 from tagger.files.output import Output
-from tagger.reading import suffix_of
+from tagger.reading import HTML_SUFFIXES, suffix_of
 
 if TYPE_CHECKING:
     from tagger.evaluation.scores import Comparison, Report
@@ -27,7 +27,7 @@ def places(
     if html.startswith("--"):
         raise typer.BadParameter("name the file for the page", param_hint="--html")
     page = Output.of_report(html, inputs, "--html")
-    if suffix_of(html) not in (".html", ".htm") and page.replaces(html):
+    if suffix_of(html) not in HTML_SUFFIXES and page.replaces(html):
         raise TaggerError(  # `eval --html test.conll` is an easy slip
             f"{html}: --html would replace this file. Name a new one, or an .html file."
         )

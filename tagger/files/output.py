@@ -41,8 +41,8 @@ class Output:
         for name in filter(None, inputs):
             if output._descriptor is not None and output._is_the_file(name):
                 raise TaggerError(
-                    f"{_name(name)}: the shell also sends the output to this file, which > has "
-                    "emptied and >> would feed without end. To rewrite a file, name it with -o."
+                    f"{input_name(name)}: the shell also sends the output to this file, which > "
+                    "has emptied and >> would feed without end. To rewrite a file, name it with -o."
                 )
         return output
 
@@ -65,8 +65,8 @@ class Output:
         """Say what the output lacks of an input. If it would replace that input, it is refused."""
         if what and self.replaces(source):
             raise TaggerError(
-                f"{_name(source)}: {self.flag} would replace this input, and lose {what}. Name "
-                "another file."
+                f"{input_name(source)}: {self.flag} would replace this input, and lose {what}. "
+                "Name another file."
             )
 
     def replaces(self, source: str) -> bool:
@@ -162,5 +162,6 @@ def for_terminal(text: str) -> str:
     return _CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
-def _name(source: str) -> str:
+def input_name(source: str) -> str:
+    """As a message should show it."""
     return "<stdin>" if source == STANDARD else printable(source)

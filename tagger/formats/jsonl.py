@@ -30,7 +30,7 @@ from tagger.formats.records import (
 from tagger.formats.request import Want
 from tagger.formats.text import cut_text
 from tagger.reading import Offsets, setting
-from tagger.schemes import UNKNOWN_MARK, Scheme, Span, is_typed
+from tagger.schemes import UNKNOWN_MARK, is_typed, typed_spans
 from tagger.sentence import Sentence
 from tagger.splitting import token_starts
 
@@ -208,14 +208,15 @@ class JsonlReader(Reader):
 
     def _with_both(self, sentence: Sentence, record: Record, key: str) -> Sentence:
         """Tags and spans must agree. The spans say more where one ends inside a token."""
-        tags, readings = sentence.tags or [], []
+        tags, are_readable = sentence.tags or [], False
         for count in get_args(Offsets):
             with suppress(TaggerError):
-                readings.append(self._tagged(sentence, record, spans_in(record, key), count))
-                if _entities((readings[-1].model_input or readings[-1]).tags) == _entities(tags):
-                    return readings[-1] if readings[-1].model_input else sentence
+                exact = self._tagged(sentence, record, spans_in(record, key), count)
+                are_readable = True
+                if typed_spans((exact.model_input or exact).tags or ()) == typed_spans(tags):
+                    return exact if exact.model_input else sentence
         has_prefixes = all(is_typed(tag) or tag in ("O", UNKNOWN_MARK) for tag in tags)
-        if readings and has_prefixes:
+        if are_readable and has_prefixes:
             raise self.source.error(
                 sentence.line(),
                 f"{quote(self.layout.tags or '')} and {quote(key)} hold different entities. "
@@ -253,11 +254,6 @@ class JsonlReader(Reader):
         if kinds - {str} or not all(tags):
             raise self.source.error(number, f"each of {quote(key)} must be a tag, in quotes.")
         return tags
-
-
-def _entities(tags: list[str] | None) -> list[Span]:
-    """In any scheme with prefixes."""
-    return Scheme("iob2").spans([tag if is_typed(tag) else "O" for tag in tags or ()])
 
 
 def _document_name(record: Record) -> str | None:

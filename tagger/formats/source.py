@@ -15,13 +15,13 @@ from functools import partial
 from typing import NamedTuple
 
 from tagger import limits
-from tagger.errors import TaggerError, printable
+from tagger.errors import TaggerError
+from tagger.files.output import STANDARD, input_name
 from tagger.formats import unsupported
 from tagger.reading import setting, suffix_of
 
 CHUNK_BYTES = 2**17
 SAMPLE_CHARACTERS = 2**17
-STANDARD_INPUT = "-"
 
 _LINE_END = re.compile(r"\r\n|\r|\n")
 _PIPE_BYTES = 2**16
@@ -38,7 +38,7 @@ class Chunk(NamedTuple):
 
 class Source:
     def __init__(self, path: str, encoding: str | None = None) -> None:
-        self.name = "<stdin>" if path == STANDARD_INPUT else printable(path)
+        self.name = input_name(path)
         self.suffix = suffix_of(path)
         self.newline = "\n"  # as the first line ends
         self.has_bom = False
@@ -63,7 +63,7 @@ class Source:
 
     @property
     def is_rereadable(self) -> bool:
-        return not self._is_pipe and self.path != STANDARD_INPUT
+        return not self._is_pipe and self.path != STANDARD
 
     def preview(self) -> Iterator[str]:
         """All the lines, which are read again later. What can be read only once is kept."""
@@ -140,7 +140,7 @@ class Source:
         """The input in pieces, and an empty one at its end."""
         try:
             with contextlib.ExitStack() as stack:
-                is_input = self.path == STANDARD_INPUT
+                is_input = self.path == STANDARD
                 # Unbuffered, so that a read gives what has come and holds no lock at exit.
                 file = open(0 if is_input else self.path, "rb", 0, closefd=not is_input)  # noqa: SIM115
                 stack.enter_context(file)

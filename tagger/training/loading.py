@@ -104,7 +104,7 @@ def _load_tagged(config: Config, notify: Notify, holds_out: bool) -> Corpus:
     request = replace(
         request, landmark=landmark_of(first, reader.layout.tag_key), evidence=evidence
     )
-    train = first + _read_more_labels(data.train[1:], request, first)
+    train = first + _read_more(data.train[1:], request, first, may_add_labels=True)
     request = replace(request, landmark=landmark_of(train, reader.layout.tag_key))
     if context and not base and not _has_documents(train):
         raise TaggerError(
@@ -175,29 +175,17 @@ def _describe_dev(train: list[Sentence], dev: list[Sentence]) -> str:
     )
 
 
-def _read_more_labels(
-    paths: Sequence[Path], request: Request, first: Sequence[Sentence]
-) -> list[Sentence]:
-    """Further training files may have other labels, but not spans beside plain labels."""
-    sentences: list[Sentence] = []
-    has_spans = tags_of(first).has_spans
-    for path in paths:
-        _, more = read_labelled(short_name(path), request)
-        if tags_of(more).has_spans != has_spans:
-            flag = setting("tag_column")
-            require_related(more[0].source, tags_of(more), tags_of(first), "those of train", flag)
-        sentences += more
-    return sentences
-
-
 def _read_more(
-    paths: Sequence[Path], request: Request, train: Sequence[Sentence]
+    paths: Sequence[Path], request: Request, train: Sequence[Sentence], may_add_labels: bool = False
 ) -> list[Sentence]:
+    """Even a file that may bring other labels cannot have spans where train has plain labels."""
     sentences: list[Sentence] = []
+    theirs = tags_of(train)
     for path in paths:
         _, more = read_labelled(short_name(path), request)
-        ours, theirs = tags_of(more), tags_of(train)
-        require_related(more[0].source, ours, theirs, "those of train", setting("tag_column"))
+        ours = tags_of(more)
+        if not (may_add_labels and ours.has_spans == theirs.has_spans):
+            require_related(more[0].source, ours, theirs, "those of train", setting("tag_column"))
         sentences += more
     return sentences
 

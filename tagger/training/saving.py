@@ -15,20 +15,19 @@ from tagger.models import folder as model_folder
 from tagger.models.neural import with_outside_bias
 from tagger.models.training_hashes import Kind, save_hashes
 from tagger.predictor import Tagger
+from tagger.signals import STOPS
 from tagger.training.calibration import calibrate
 from tagger.training.corpus import Corpus
 from tagger.training.fitting import Fitted
 from tagger.training.holding_out import digest
 from tagger.training.run_folder import RunFolder
 
-_STOPS = [number for number in signal.Signals if number.name in ("SIGINT", "SIGTERM", "SIGHUP")]
-
 
 @contextmanager
 def stops_put_off() -> Iterator[None]:
     """A signal to stop takes effect after the block. A second one does at once."""
     is_main = threading.current_thread() is threading.main_thread()
-    handlers = {number: signal.getsignal(number) for number in _STOPS if is_main}
+    handlers = {number: signal.getsignal(number) for number in STOPS if is_main}
     pending: list[int] = []
 
     def restore() -> None:

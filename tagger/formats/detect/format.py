@@ -21,7 +21,7 @@ from tagger.formats.detect.table import is_header
 from tagger.formats.names import SENTENCE_NAMES, TOKEN_NAMES, plain_name
 from tagger.formats.paragraphs import is_blank
 from tagger.formats.request import Request
-from tagger.reading import SUFFIXES, Format, ReadOptions
+from tagger.reading import SUFFIXES, UNTAGGED, Format, ReadOptions
 
 _JSON = re.compile(r'\s*\{\s*"')
 _CONLLU_ROW = re.compile(r"\d+(?:[-.]\d+)?(?:\t[^\t]*){9}\t*")
@@ -53,7 +53,7 @@ def shows_format(sample: Sample, request: Request) -> bool:
     lines = sample.lines
     filled = [line for line in lines if not is_blank(line)]
     found = _format(sample, request)
-    if not filled or found == "jsonl" or found == request.options.format in ("text", "tokens"):
+    if not filled or found == "jsonl" or found == request.options.format in UNTAGGED:
         return bool(filled)
     if found == "csv":
         return len(filled) > 2

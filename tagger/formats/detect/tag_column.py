@@ -18,7 +18,7 @@ from tagger.formats.names import (
 )
 from tagger.formats.request import Landmark, Request, Want
 from tagger.reading import ColumnKey, setting
-from tagger.schemes import Scheme, is_typed
+from tagger.schemes import typed_spans
 
 _FLAGS = {Want.BOTH: "--gold-column", Want.PREDICTED: "--predicted-column"}
 
@@ -195,10 +195,7 @@ def _is_gold_and_prediction(like: list[Column], columns: list[Column]) -> bool:
 
 def _is_nested(inner: Column, outer: Column) -> bool:
     """Whether the spans of one column lie within those of the other, and are mostly others."""
-    inner_spans, outer_spans = (
-        set(Scheme("iob2").spans([tag if is_typed(tag) else "O" for tag in column.cells]))
-        for column in (inner, outer)
-    )
+    inner_spans, outer_spans = set(typed_spans(inner.cells)), set(typed_spans(outer.cells))
     covered = {token for span in outer_spans for token in range(span.start, span.end)}
     is_within = all(covered.issuperset(range(span.start, span.end)) for span in inner_spans)
     return is_within and 2 * len(inner_spans & outer_spans) < len(inner_spans)
